@@ -1,0 +1,63 @@
+"""The `mrctl` command: arguments and presentation only.
+
+Each command is a module with `add_arguments(parser)` and `run(arguments) -> exit status`. It imports
+what needs JAX inside `run`, so that `--help` is quick.
+"""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from mrctl_jax.cli import augment, check, evaluate, generate, prepare, score, train
+from mrctl_jax.errors import InputError
+
+_COMMANDS = (prepare, train, generate, check, augment, evaluate, score)
+_UNUSABLE = 2
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    description = "Turns facts into text that says exactly those facts, and checks that it did."
+    parser = _Parser(prog="mrctl", description=description)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(command=module)
+    arguments, rest = parser.parse_known_args(argv)
+    if rest and arguments.command is not train:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    arguments.overrides = rest
+    return arguments
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command, and returns its exit status."""
+    log = logging.getLogger("mrctl_jax")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        arguments = _parse(argv)
+        status: int = arguments.command.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # whoever reads our output, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except (InputError, OSError) as error:
+        print("mrctl:", *str(error).splitlines(), file=sys.stderr)
+        return _UNUSABLE
+    except KeyboardInterrupt:
+        print("mrctl: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+    return status

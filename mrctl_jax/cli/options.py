@@ -1,0 +1,23 @@
+"""Options that several commands share."""
+
+import argparse
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    """Adds `--model`."""
+    parser.add_argument("--model", metavar="DIR", help="a model directory, or the workdir of a run")
+
+
+def add_format(parser: argparse.ArgumentParser, other: str) -> None:
+    """Adds `--format`, which is `text` or `other`."""
+    parser.add_argument("--format", choices=("text", other), default="text")
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    """Adds `--source` and `--data-dir`."""
+    parser.add_argument(
+        "--source", metavar="ZIP_OR_DIR", default="", help="a local copy of E2E refined"
+    )
+    parser.add_argument(
+        "--data-dir", metavar="DIR", default="", help="TFDS's folder (~/tensorflow_datasets)"
+    )

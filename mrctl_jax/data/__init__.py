@@ -1,0 +1,1 @@
+"""Corpora, tables, tokens and batches: everything between files and arrays."""

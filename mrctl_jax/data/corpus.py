@@ -1,0 +1,76 @@
+"""Loading a corpus, and holding a development set out of it."""
+
+import collections
+import dataclasses
+import random
+
+from mrctl_jax.data import synthetic
+from mrctl_jax.errors import unknown
+from mrctl_jax.plan import Example, Fact, Schema
+
+CORPORA = ("e2e_refined", "synthetic")
+
+# The development set is the same for every run, so its seed is not a setting.
+DEVELOPMENT_SEED = 0
+_DEVELOPMENT_TEXTS = 300  # for each number of facts
+_DEVELOPMENT_SHARE = 0.1
+_RARE = 10  # a value in fewer MRs than this stays in training
+
+Corpus = dict[str, list[Example]]
+
+
+@dataclasses.dataclass(frozen=True)
+class DataSettings:
+    """Which corpus to use, and how. docs/training.md describes each field."""
+
+    corpus: str
+    source: str
+    data_dir: str
+    size: int
+    development: bool
+    min_count: int
+    max_words: int
+
+    def __post_init__(self) -> None:
+        if self.corpus not in CORPORA:
+            raise unknown("corpus", self.corpus, CORPORA)
+        if self.source and self.corpus == "synthetic":
+            raise ValueError("the synthetic corpus is made, not read, so it takes no source")
+        if min(self.size, self.min_count, self.max_words) < 1:
+            raise ValueError("size, min_count and max_words must be positive")
+
+
+def hold_out(examples: list[Example]) -> tuple[list[Example], list[Example]]:
+    """Splits examples into training and development sets that share no MR.
+
+    An MR is a set of facts, whatever their order and copied values. MRs are drawn evenly, until
+    each number of facts has 300 texts or a tenth of its own.
+    """
+    schema = Schema.learn(examples)
+    mrs = [frozenset(schema.anonymous(example.plan)) for example in examples]
+    texts = collections.Counter(mrs)
+    spread = collections.Counter(fact for mr in texts for fact in mr)
+    room = {
+        size: min(_DEVELOPMENT_TEXTS, count * _DEVELOPMENT_SHARE)
+        for size, count in collections.Counter(map(len, mrs)).items()
+    }
+    held: set[frozenset[Fact]] = set()
+    for mr in random.Random(DEVELOPMENT_SEED).sample(list(texts), len(texts)):
+        if texts[mr] <= room[len(mr)] and all(spread[fact] >= _RARE for fact in mr):
+            held.add(mr)
+            room[len(mr)] -= texts[mr]
+    train = [example for example, mr in zip(examples, mrs, strict=True) if mr not in held]
+    return train, [example for example, mr in zip(examples, mrs, strict=True) if mr in held]
+
+
+def load_corpus(settings: DataSettings) -> Corpus:
+    """The splits `train`, `validation` and `test`, and `development` if the settings ask for it."""
+    if settings.corpus == "synthetic":
+        corpus = synthetic.make(settings.size, seed=0)
+    else:
+        from mrctl_jax.data import e2e_refined  # TFDS is slow to import
+
+        corpus = e2e_refined.read(settings.source, settings.data_dir)
+    if settings.development:
+        corpus["train"], corpus["development"] = hold_out(corpus["train"])
+    return corpus

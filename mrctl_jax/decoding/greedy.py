@@ -1,0 +1,73 @@
+"""Greedy search over a queue: a row that ends hands its slot to the next, so none waits."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+from mrctl_jax.decoding.step import Decoder
+from mrctl_jax.decoding.tiles import map_tiles
+from mrctl_jax.models.transformer import Cache
+from mrctl_jax.special_tokens import END, PAD
+
+
+class _State(NamedTuple):
+    row: Int[Array, " slots"]  # what each slot works on; `count` or more if it is idle
+    position: Int[Array, " slots"]
+    cache: Cache  # each array has a leading axis of slots
+    queued: Int[Array, ""]  # the next row to start
+    tokens: Int[Array, "rows length"]
+
+
+def argmax(logits: Float[Array, "*batch vocabulary"]) -> Int[Array, "*batch"]:
+    """`jnp.argmax` over the last axis, as two plain reductions, which a CPU vectorises."""
+    size = logits.shape[-1]
+    is_best = logits == logits.max(axis=-1, keepdims=True)
+    countdown = jnp.where(is_best, jnp.arange(size, 0, -1, dtype=jnp.float32), 1)
+    return size - countdown.max(axis=-1).astype(jnp.int32)
+
+
+def greedy_search(
+    decoder: Decoder,
+    sources: Int[Array, "rows source"],
+    starts: Int[Array, " rows"],
+    count: Int[Array, ""],
+    *,
+    length: int,
+    slots: int,
+) -> Int[Array, "rows length"]:
+    """Takes the likeliest token at each step, for the first `count` rows.
+
+    Args:
+        decoder: The model.
+        sources: What it reads. The number of rows is a multiple of `slots`.
+        starts: The first token of each result.
+        count: How many rows are in use.
+        length: The width of a result. One that does not fit has no `END`.
+        slots: How many rows are decoded at once.
+    """
+    memories = map_tiles(jax.vmap(decoder.encode), sources, count, slots)
+
+    def advance(state: _State) -> _State:
+        row = jnp.minimum(state.row, len(sources) - 1)
+        memory = jax.tree.map(lambda x: x[row], memories)
+        last = state.tokens[row, state.position]
+        # A slot's cache is never cleared: a new row does not look past its own position.
+        logits, cache = jax.vmap(decoder.step)(memory, state.cache, last, state.position)
+        token, position = argmax(logits), state.position + 1
+        written = jnp.where(state.row < count, state.row, len(sources))
+        tokens = state.tokens.at[written, position].set(token, mode="drop")
+
+        ended = (token == END) | (position == length - 1)
+        row = jnp.where(ended, state.queued + jnp.cumsum(ended) - 1, state.row)
+        return _State(row, jnp.where(ended, 0, position), cache, state.queued + ended.sum(), tokens)
+
+    initial = _State(
+        row=jnp.arange(slots),
+        position=jnp.zeros(slots, jnp.int32),
+        cache=jax.vmap(lambda: decoder.model.empty_cache(length), axis_size=slots)(),
+        queued=jnp.int32(slots),
+        tokens=jnp.full((len(sources), length), PAD).at[:, 0].set(starts),
+    )
+    return jax.lax.while_loop(lambda state: (state.row < count).any(), advance, initial).tokens

@@ -1,0 +1,79 @@
+"""Running a compiled function over any number of rows, on all devices, with two shapes."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import jax
+import numpy as np
+from jaxtyping import Int
+
+from mrctl_jax import devices
+
+Output = TypeVar("Output")
+
+_FEW = 8  # up to this many rows go one by one on one device, which answers soonest
+_ACCELERATOR_SCALE = 32  # an accelerator takes tiles this many times a CPU core's
+
+
+class Spread(Generic[Output]):
+    """Calls `function(weights, rows, count, tile)` until all rows are done.
+
+    The function gets a fixed number of rows, of which the first `count` are in use, and should work
+    on `tile` at a time. It returns arrays with one entry for each row.
+
+    Args:
+        function: The work of one device.
+        weights: Its first argument, which stays on the devices.
+        tile: The tile of a CPU core.
+        tiles: How many tiles a device gets in one call.
+    """
+
+    def __init__(
+        self, function: Callable[..., Output], weights: Any, tile: int, tiles: int
+    ) -> None:
+        self._function, self._weights = function, weights
+        self._tile = tile if devices.on_cpu() else tile * _ACCELERATOR_SCALE
+        self._capacity = self._tile * tiles
+
+    @property
+    def rows_per_call(self) -> int:
+        """How many rows fill all the devices once."""
+        return self._capacity * devices.start()
+
+    @functools.cached_property
+    def _on_one(self) -> Callable[..., Output]:
+        compiled = jax.jit(functools.partial(self._function, tile=1))
+        return functools.partial(compiled, jax.device_put(self._weights))
+
+    @functools.cached_property
+    def _on_all(self) -> Callable[..., Output]:
+        compiled = jax.pmap(
+            functools.partial(self._function, tile=self._tile), in_axes=(None, 0, 0)
+        )
+        return functools.partial(compiled, devices.replicate(self._weights))
+
+    def __call__(self, rows: Int[np.ndarray, "rows width"]) -> Output:
+        """The function's results for all rows, in order, as NumPy arrays."""
+        if len(rows) <= _FEW:
+            found = self._on_one(_filled(rows, _FEW), np.int32(len(rows)))
+            return jax.tree.map(lambda x: np.asarray(x)[: len(rows)], found)
+
+        # Rows are dealt out like cards, so that devices finish together however they are sorted.
+        hands, calls = devices.start(), []
+        for first in range(0, len(rows), self.rows_per_call):
+            some = rows[first : first + self.rows_per_call]
+            dealt = _filled(some, self.rows_per_call).reshape(self._capacity, hands, -1)
+            counts = (len(some) + np.arange(hands, dtype=np.int32)[::-1]) // hands
+            calls.append(self._on_all(dealt.swapaxes(0, 1), counts))
+
+        def collect(*parts: np.ndarray) -> np.ndarray:
+            whole = np.concatenate([np.asarray(part).swapaxes(0, 1) for part in parts])
+            return whole.reshape(-1, *whole.shape[2:])[: len(rows)]
+
+        return jax.tree.map(collect, *calls)
+
+
+def _filled(rows: Int[np.ndarray, "rows width"], size: int) -> Int[np.ndarray, "size width"]:
+    """Repeats rows up to `size`: a search ends as soon on a real row as it does on the others."""
+    return np.resize(rows, (size, rows.shape[1])).astype(np.int32)

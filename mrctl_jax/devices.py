@@ -1,0 +1,47 @@
+"""The devices that work is spread over, and the compilation cache."""
+
+import contextlib
+import functools
+import os
+from typing import TypeVar
+
+import jax
+import numpy as np
+import platformdirs
+
+AXIS = "devices"
+_MOST_CPU_DEVICES = 16
+
+Tree = TypeVar("Tree")
+
+
+@functools.cache
+def start() -> int:
+    """Starts JAX, if the caller has not, and returns the number of devices.
+
+    A CPU is split into one device for each core, since a shard for each core is faster than
+    threads on one batch. Whatever the user has set, or a running JAX has found, is kept.
+    """
+    if jax.config.values["jax_compilation_cache_dir"] is None:
+        cache = platformdirs.user_cache_path("mrctl_jax") / "compiled"
+        jax.config.update("jax_compilation_cache_dir", str(cache))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
+    asked = "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", "")
+    if jax.config.values["jax_num_cpu_devices"] < 0 and not asked:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        with contextlib.suppress(RuntimeError):  # JAX is running already
+            jax.config.update("jax_num_cpu_devices", min(cores or 1, _MOST_CPU_DEVICES))
+    return jax.local_device_count()
+
+
+def on_cpu() -> bool:
+    """Whether the devices are CPU cores, which like small batches that stay in their caches."""
+    start()
+    return jax.default_backend() == "cpu"
+
+
+def replicate(tree: Tree) -> Tree:
+    """Puts a copy on each device, for a `pmap` argument with `in_axes=None`."""
+    start()
+    mesh = jax.sharding.Mesh(np.array(jax.local_devices()), AXIS)
+    return jax.device_put(tree, jax.NamedSharding(mesh, jax.P()))

@@ -1,0 +1,1 @@
+"""Realizers, the ladder over them, and the model that users load."""

@@ -1,0 +1,1 @@
+"""The encoder-decoder, in pure Flax Linen: arrays in, arrays out."""

@@ -1,0 +1,90 @@
+"""The one encoder-decoder: plan to text as the generator, text to plan as the verifier."""
+
+from typing import Any, NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int
+
+from mrctl_jax.models.layers import Block, Embedding, KeyValues
+from mrctl_jax.models.sizes import Side, Sizes
+from mrctl_jax.special_tokens import PAD
+
+Params = dict[str, Any]
+Cache = tuple[KeyValues, ...]
+
+
+class Memory(NamedTuple):
+    """An encoded source, as each decoder layer attends to it."""
+
+    layers: tuple[KeyValues, ...]
+    mask: Bool[Array, " source"]
+
+
+class Transformer(nn.Module):
+    """A Transformer over one source and one target. It holds no state: the cache is an argument."""
+
+    sizes: Sizes
+    source: Side
+    target: Side
+
+    def setup(self) -> None:
+        sizes = self.sizes
+        self.source_embedding = Embedding(sizes, self.source.vocabulary, self.source.max_length)
+        self.target_embedding = Embedding(sizes, self.target.vocabulary, self.target.max_length)
+        self.encoder = [Block(sizes) for _ in range(sizes.encoder_layers)]
+        self.decoder = [Block(sizes) for _ in range(sizes.decoder_layers)]
+        self.encoder_norm, self.decoder_norm = nn.RMSNorm(), nn.RMSNorm()
+        self.logits = nn.Dense(self.target.vocabulary)
+
+    def __call__(
+        self, source: Int[Array, " source"], target: Int[Array, " target"]
+    ) -> Float[Array, "target vocabulary"]:
+        """The logits of the token after each of `target`, in one teacher-forced pass."""
+        return self.decode(self.encode(source), target)[0]
+
+    def encode(self, source: Int[Array, " source"]) -> Memory:
+        """Reads a padded source."""
+        mask = source != PAD
+        x = self.source_embedding(source, jnp.arange(len(source)))
+        for block in self.encoder:
+            x, _ = block(x, mask)
+        x = self.encoder_norm(x)
+        return Memory(tuple(block.cross_attention.project(x) for block in self.decoder), mask)
+
+    def decode(
+        self,
+        memory: Memory,
+        tokens: Int[Array, " length"],
+        cache: Cache | None = None,
+        start: Int[Array, ""] | int = 0,
+    ) -> tuple[Float[Array, "length vocabulary"], Cache]:
+        """Logits after each of `tokens`, which follow the `start` tokens that `cache` holds."""
+        positions = start + jnp.arange(len(tokens))
+        seen = len(tokens) if cache is None else cache[0].keys.shape[1]
+        mask = jnp.arange(seen) <= positions[:, None]
+        x = self.target_embedding(tokens, positions)
+        updated = []
+        for i, block in enumerate(self.decoder):
+            past = None if cache is None else (cache[i], positions[0])
+            x, layer = block(x, mask, (memory.layers[i], memory.mask), past)
+            updated.append(layer)
+        return self.logits(self.decoder_norm(x)), tuple(updated)
+
+    @nn.nowrap
+    def empty_cache(self, length: int) -> Cache:
+        """Room for `length` target tokens."""
+        zeros = jnp.zeros((self.sizes.kv_heads, length, self.sizes.depth))
+        return (KeyValues(zeros, zeros),) * self.sizes.decoder_layers
+
+    @nn.nowrap
+    def initial_params(self, key: Array) -> Params:
+        """Freshly drawn weights."""
+        token = jnp.zeros(1, jnp.int32)
+        return dict(self.init(key, token, token))
+
+    @nn.nowrap
+    def param_shapes(self) -> Params:
+        """The shape and type of each weight, without drawing any."""
+        return jax.eval_shape(lambda: self.initial_params(jax.random.key(0)))

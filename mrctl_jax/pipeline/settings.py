@@ -1,0 +1,138 @@
+"""From a config file and its overrides to checked, frozen settings."""
+
+import dataclasses
+import importlib.resources
+import runpy
+import typing
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from mrctl_jax.data.codec import CONTROLS
+from mrctl_jax.data.corpus import DataSettings
+from mrctl_jax.errors import InputError, unknown
+from mrctl_jax.models.sizes import Sizes
+from mrctl_jax.training import Recipe
+
+STAGES = ("verifier", "generator", "augment", "retrain", "evaluate")
+
+Section = TypeVar("Section")
+
+
+@dataclasses.dataclass(frozen=True)
+class Role:
+    """The generator or the verifier: its sizes, its training, and its epochs of retraining."""
+
+    model: Sizes
+    train: Recipe
+    retrain_epochs: int
+
+    def __post_init__(self) -> None:
+        if self.retrain_epochs < 0:
+            raise ValueError("retrain_epochs must not be negative")
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """A whole config. docs/training.md describes each field."""
+
+    seed: int
+    stages: tuple[str, ...]
+    data: DataSettings
+    controls: tuple[str, ...]
+    verifier: Role
+    generator: Role
+    beams: int
+    orders: int
+    example: str
+
+    def __post_init__(self) -> None:
+        for what, names, valid in (
+            ("stage", self.stages, STAGES),
+            ("control", self.controls, CONTROLS),
+        ):
+            for name in set(names) - set(valid):
+                raise unknown(what, name, valid)
+        if self.seed < 0 or min(self.beams, self.orders) < 1:
+            raise ValueError("beams and orders must be positive, and seed not negative")
+
+    @classmethod
+    def from_config(cls, config: Mapping[str, Any]) -> "Settings":
+        """Checks a config. An unknown key, a missing one or a wrong type is an `InputError`."""
+        return _build(cls, config, "config")
+
+
+def _build(section: type[Section], config: Any, path: str) -> Section:
+    if not isinstance(config, Mapping):
+        raise InputError(f"{path} must be a section, not {config!r}")
+    kinds = typing.get_type_hints(section)
+    for key in config.keys() - kinds.keys():
+        raise unknown(f"key in {path}:", key, kinds)
+    fields = {}
+    for key, kind in kinds.items():
+        if key not in config:
+            raise InputError(f"{path}.{key} is missing")
+        value, plain = config[key], typing.get_origin(kind) or kind
+        if dataclasses.is_dataclass(kind):
+            fields[key] = _build(plain, value, f"{path}.{key}")
+        elif type(value) is plain or (plain, type(value)) in ((float, int), (tuple, list)):
+            fields[key] = plain(value)
+        else:
+            raise InputError(f"{path}.{key} must be of type {plain.__name__}, not {value!r}")
+    try:
+        return section(**fields)
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def leaves(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each setting of a nested config, under its dotted key."""
+    for key, value in config.items():
+        if isinstance(value, Mapping):
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _parse(key: str, text: str, like: object) -> object:
+    """A command-line value, as the type that the config has for it."""
+    try:
+        if isinstance(like, bool):
+            return {"true": True, "false": False}[text.lower()]
+        if isinstance(like, tuple | list):
+            return tuple(
+                filter(None, (name.strip(" '\"") for name in text.strip("()[]").split(",")))
+            )
+        return type(like)(text)  # type: ignore[call-arg]
+    except (KeyError, ValueError):
+        raise InputError(
+            f"config.{key} must be of type {type(like).__name__}, not {text!r}"
+        ) from None
+
+
+def load_settings(file_or_name: str, overrides: Mapping[str, str] | None = None) -> Settings:
+    """Reads an ml_collections config: a file with `get_config()`, or the name of an installed one."""
+    path = Path(file_or_name)
+    if not path.is_file():
+        folder = Path(str(importlib.resources.files("mrctl_jax.configs")))
+        installed = {file.stem: file for file in sorted(folder.glob("[!_]*.py"))}
+        if file_or_name not in installed:
+            raise unknown("config file or name", file_or_name, installed)
+        path = installed[file_or_name]
+    try:
+        config = runpy.run_path(str(path))["get_config"]().to_dict()
+    except Exception as error:  # the file is the user's own program
+        reason = " ".join(repr(error).split())
+        raise InputError(f"{path}: get_config() must return a ConfigDict, but {reason}") from error
+
+    config = dataclasses.asdict(Settings.from_config(config))
+    current = dict(leaves(config))
+    for key, text in (overrides or {}).items():
+        if key not in current:
+            raise unknown("config key", key, current)
+        *parents, last = key.split(".")
+        section = config
+        for parent in parents:
+            section = section[parent]
+        section[last] = _parse(key, text, current[key])
+    return Settings.from_config(config)

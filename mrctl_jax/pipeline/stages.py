@@ -1,0 +1,130 @@
+"""The stages of `mrctl train`."""
+
+import dataclasses
+import functools
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import jax
+
+from mrctl_jax import devices
+from mrctl_jax.data.batches import Pairs, encode_examples
+from mrctl_jax.data.codec import Codec
+from mrctl_jax.data.corpus import load_corpus
+from mrctl_jax.data.tables import read_examples
+from mrctl_jax.errors import InputError
+from mrctl_jax.generation.model import Model
+from mrctl_jax.pipeline.settings import STAGES, Role, Settings
+from mrctl_jax.pipeline.workdir import Record, adopt, exclusive
+from mrctl_jax.plan import Example
+from mrctl_jax.storage import ModelDirectory, Network, architecture
+from mrctl_jax.storage.directory import MANIFEST
+from mrctl_jax.synthesis import BALANCED, REPORT, augment, development_plans, plan_rows, summary
+from mrctl_jax.training import Recipe, fit
+
+_ROLES = ("verifier", "generator")
+_NEEDS = {"augment": _ROLES, "retrain": ("augment",), "evaluate": _ROLES}
+_log = logging.getLogger(__name__)
+
+
+def run(settings: Settings, workdir: str | Path) -> None:
+    """Runs those of the config's stages that `workdir` has not finished."""
+    workdir = Path(workdir).expanduser()
+    devices.start()
+    with exclusive(workdir):
+        job = _Run(settings, workdir)
+        stages = {
+            "verifier": functools.partial(job.train, "verifier"),
+            "generator": functools.partial(job.train, "generator"),
+            "augment": job.augment,
+            "retrain": job.retrain,
+            "evaluate": job.evaluate,
+        }
+        for stage in STAGES:
+            if stage in settings.stages and stage not in job.record.finished:
+                _log.info("Stage: %s", stage)
+                stages[stage]()
+                job.record.finish(stage)
+
+
+class _Run:
+    def __init__(self, settings: Settings, workdir: Path) -> None:
+        self.settings, self.workdir = settings, workdir
+        self.corpus = load_corpus(settings.data)
+        self.record = Record(workdir, self.corpus)
+        for stage in settings.stages:
+            for need in set(_NEEDS.get(stage, ())) - {*settings.stages, *self.record.finished}:
+                raise InputError(f"the stage {stage} needs the stage {need} before it")
+        self.directory = self._open()
+        self.codec = self.directory.codec
+
+    def _open(self) -> ModelDirectory:
+        settings, train = self.settings, self.corpus["train"]
+        if (self.workdir / MANIFEST).exists():
+            directory = ModelDirectory(self.workdir)
+            adopt(directory, settings, self.record)
+        else:
+            codec = Codec.learn(
+                train, settings.data.min_count, settings.data.max_words, settings.controls
+            )
+            directory = ModelDirectory.create(self.workdir, dataclasses.asdict(settings), codec)
+        if "held_out_plans" not in directory:
+            codec = directory.codec
+            others = [
+                e.plan for name, split in self.corpus.items() if name != "train" for e in split
+            ]
+            directory.save_plans("training_plans", plan_rows(codec, (e.plan for e in train)))
+            held_out = plan_rows(codec, [*others, *development_plans(codec, self.corpus)])
+            directory.save_plans("held_out_plans", held_out)
+        return directory
+
+    def train(self, name: str) -> None:
+        role: Role = getattr(self.settings, name)
+        model = architecture(name, role.model, self.codec)
+        params = jax.jit(model.initial_params)(jax.random.key(self.settings.seed))
+        self._fit(
+            name, name, Network(model, params), role.train, self._encode(self.corpus["train"])
+        )
+
+    def augment(self) -> None:
+        folder = self.workdir / "augment"
+        if not (folder / REPORT).exists():
+            _log.info("%s", summary(augment(Model(self.workdir), folder, until_balanced=True)))
+
+    def retrain(self) -> None:
+        """Goes on from the trained weights, with the corpus and the synthesized pairs together."""
+        synthesized = read_examples(self.workdir / "augment" / BALANCED)
+        plans = plan_rows(self.codec, (example.plan for example in synthesized))
+        self.directory.save_plans("synthesized_plans", plans)
+        pairs = self._encode([*self.corpus["train"], *synthesized])
+        for name in _ROLES:
+            role: Role = getattr(self.settings, name)
+            if role.retrain_epochs:
+                recipe = dataclasses.replace(role.train, epochs=role.retrain_epochs)
+                self._fit(name, f"{name}_retrained", self.directory.network(name), recipe, pairs)
+
+    def evaluate(self) -> None:
+        from mrctl_jax import evaluation
+
+        split = "development" if self.settings.data.development else "test"
+        report = evaluation.evaluate(
+            Model(self.workdir), self.corpus, split, self.workdir / "evaluation"
+        )
+        _log.info("%s", evaluation.summary(report))
+
+    def _encode(self, examples: Sequence[Example]) -> dict[str, Pairs]:
+        return encode_examples(self.codec, examples, self.settings.seed)
+
+    @functools.cached_property
+    def _validation(self) -> dict[str, Pairs]:
+        """The examples that choose the best epoch, less any with a value that training lacks."""
+        examples = self.corpus.get("development") or self.corpus["validation"]
+        return self._encode([example for example in examples if self.codec.knows(example.plan)])
+
+    def _fit(
+        self, role: str, name: str, start: Network, recipe: Recipe, pairs: dict[str, Pairs]
+    ) -> None:
+        data = pairs[role], self._validation[role]
+        best = fit(start, recipe, *data, workdir=self.workdir, name=name, seed=self.settings.seed)
+        self.directory.save_network(role, best)

@@ -1,0 +1,41 @@
+"""Realizers write texts and verifiers check them. Any object with the one method will do."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Protocol
+
+from mrctl_jax.plan.notation import Plan
+from mrctl_jax.plan.verdict import Verdict
+
+
+class Realizer(Protocol):
+    """Turns plans into texts."""
+
+    @property
+    def name(self) -> str:
+        """What `Result.method` calls it."""
+
+    def realize(self, plans: Sequence[Plan]) -> Sequence[Sequence[str]]:
+        """One or more candidate texts for each plan, best first."""
+
+
+class Verifier(Protocol):
+    """Judges whether texts say their plans."""
+
+    def verify(self, plans: Sequence[Plan], texts: Sequence[str]) -> Sequence[Verdict]:
+        """One verdict for each plan and its text."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Result:
+    """A generated text, the verifier's verdict on it, and the name of the realizer that wrote it."""
+
+    plan: Plan
+    text: str
+    verdict: Verdict
+    method: str
+
+    @property
+    def verified(self) -> bool:
+        """Whether the verifier accepted the text."""
+        return self.verdict.ok

@@ -1,0 +1,103 @@
+"""What a verifier finds: how the facts of a text differ from its plan."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+from mrctl_jax.plan.notation import Fact, Plan
+
+
+class Wrong(NamedTuple):
+    """An attribute that the text gives another value."""
+
+    attribute: str
+    expected: str
+    found: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Verdict:
+    """Whether a text says exactly its plan. `Verdict()` finds nothing wrong.
+
+    Attributes:
+        missing: Facts of the plan that the text leaves out.
+        added: Facts of the text that the plan does not have, or has only once.
+        wrong: Attributes that the text gives another value.
+        order_ok: Whether the attributes that both have come in the plan's order.
+        sentences_ok: Whether the sentences end where the plan asks.
+        length_ok: Whether the length is what the plan asks.
+
+    The last three are None where the plan does not ask, or the caller does not care.
+    """
+
+    missing: tuple[Fact, ...] = ()
+    added: tuple[Fact, ...] = ()
+    wrong: tuple[Wrong, ...] = ()
+    order_ok: bool | None = True
+    sentences_ok: bool | None = None
+    length_ok: bool | None = None
+
+    @classmethod
+    def compare(cls, plan: Plan, read: Plan) -> "Verdict":
+        """The verdict on a text that was meant to say `plan`, and was `read` to say another.
+
+        >>> print(Verdict.compare(Plan.parse("a[1], b[2], c[3]"), Plan.parse("b[2], a[9]")))
+        missing c[3]; a is 9, not 1; out of order
+        """
+        unmatched = dict(enumerate(read.facts))
+        missing, wrong, places = [], [], []
+        for fact in plan.facts:
+            same = [i for i, other in unmatched.items() if other.attribute == fact.attribute]
+            if not same:
+                missing.append(fact)
+                continue
+            places.append(next((i for i in same if unmatched[i] == fact), same[0]))
+            found = unmatched.pop(places[-1])
+            if found != fact:
+                wrong.append(Wrong(fact.attribute, fact.value, found.value))
+        return cls(
+            tuple(missing),
+            tuple(unmatched.values()),
+            tuple(wrong),
+            order_ok=places == sorted(places),
+            sentences_ok=plan.breaks == read.breaks if plan.breaks else None,
+            length_ok=plan.length == read.length if plan.length else None,
+        )
+
+    @property
+    def facts_ok(self) -> bool:
+        """Whether the text has the plan's facts and no others, in any order."""
+        return not (self.missing or self.added or self.wrong)
+
+    @property
+    def ok(self) -> bool:
+        """Whether the text has the plan's facts and meets all else that the plan asks."""
+        return self.facts_ok and False not in (self.order_ok, self.sentences_ok, self.length_ok)
+
+    def ignoring_order(self) -> "Verdict":
+        """This verdict, without the order or the sentence breaks that depend on it."""
+        return dataclasses.replace(self, order_ok=None, sentences_ok=None)
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields that `mrctl check --format jsonl` prints."""
+        controls = {"sentences_ok": self.sentences_ok, "length_ok": self.length_ok}
+        return {
+            "ok": self.ok,
+            "missing": [str(fact) for fact in self.missing],
+            "added": [str(fact) for fact in self.added],
+            "wrong": [wrong._asdict() for wrong in self.wrong],
+            "order_ok": self.order_ok,
+        } | {name: met for name, met in controls.items() if met is not None}
+
+    def __str__(self) -> str:
+        controls = {
+            "out of order": self.order_ok,
+            "other sentence breaks": self.sentences_ok,
+            "another length": self.length_ok,
+        }
+        faults = [
+            *(f"missing {fact}" for fact in self.missing),
+            *(f"added {fact}" for fact in self.added),
+            *(f"{name} is {found}, not {expected}" for name, expected, found in self.wrong),
+            *(fault for fault, met in controls.items() if met is False),
+        ]
+        return "; ".join(faults) or "OK"

@@ -1,0 +1,18 @@
+"""Synthesize and verify: new training pairs from sampled plans."""
+
+from mrctl_jax.synthesis.augment import ACCEPTED, BALANCED, REPORT, augment
+from mrctl_jax.synthesis.held_out import development_plans, plan_rows
+from mrctl_jax.synthesis.space import PlanSet, PlanSpace
+from mrctl_jax.synthesis.tally import summary
+
+__all__ = [
+    "ACCEPTED",
+    "BALANCED",
+    "REPORT",
+    "PlanSet",
+    "PlanSpace",
+    "augment",
+    "development_plans",
+    "plan_rows",
+    "summary",
+]

@@ -1,0 +1,122 @@
+"""The trained verifier: a Transformer that reads a text back into a plan."""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import cast
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Int
+
+from mrctl_jax.data.codec import Codec
+from mrctl_jax.data.words import placeholder
+from mrctl_jax.decoding import (
+    Decoder,
+    Spread,
+    argmax,
+    forbid_special_tokens,
+    greedy_search,
+    map_tiles,
+)
+from mrctl_jax.models.transformer import Params
+from mrctl_jax.plan import Fact, Plan, Verdict
+from mrctl_jax.special_tokens import END, PAD
+from mrctl_jax.storage import Network
+
+UNNAMED = "?"  # a copied value that the text has and the plan does not
+
+
+def accepts(
+    verifier: Decoder,
+    codec: Codec,
+    plans: Int[Array, "rows plan"],
+    texts: Int[Array, "rows text"],
+    count: Int[Array, ""],
+    *,
+    tile: int,
+) -> Bool[Array, " rows"]:
+    """Whether each text is whole, has its plan's placeholders, and is read back as its plan.
+
+    Greedy search would give back a plan exactly if one teacher-forced pass predicts each of its
+    tokens, so this needs no decoding loop.
+    """
+
+    def one(plan: Int[Array, " plan"], source: Int[Array, " source"]) -> Bool[Array, ""]:
+        logits = cast(Array, verifier.model.apply(verifier.params, source, plan[:-1]))
+        past_end = jnp.cumsum(plan[:-1] == END) > 0
+        return jnp.all((argmax(forbid_special_tokens(logits)) == plan[1:]) | past_end)
+
+    def cut_to(width: int, plans: Array, sources: Array) -> Bool[Array, " tile"]:
+        return jax.vmap(one)(plans, sources[:, :width])
+
+    # Texts go through in order of length, each tile at the least of a few widths that fits it.
+    sources = jnp.asarray(codec.folded)[texts[:, 1:]]
+    eighths = (3, 4, 5, 6, 8) if tile > 1 else (8,)
+    widths = sorted({max(1, sources.shape[1] * n // 8) for n in eighths})
+    branches = [functools.partial(cut_to, width) for width in widths]
+
+    def some(pair: tuple[Array, Array]) -> Bool[Array, " tile"]:
+        too_narrow = jnp.array(widths) < (pair[1] != PAD).sum(axis=1).max()
+        return jax.lax.switch(too_narrow.sum(), branches, *pair)
+
+    in_use = jnp.arange(len(plans)) < count
+    order = jnp.argsort(jnp.where(in_use, -(sources != PAD).sum(axis=1), 1))
+    read_back = map_tiles(some, (plans[order], sources[order]), count, tile)[jnp.argsort(order)]
+    return read_back & codec.is_whole(plans, texts)
+
+
+class TrainedVerifier:
+    """A `Verifier` that compares each plan with what the text-to-MR model reads in its text."""
+
+    def __init__(self, codec: Codec, network: Network) -> None:
+        def search(params: Params, rows: Int[Array, "rows text"], count: Array, tile: int) -> Array:
+            decoder, length = Decoder(network.model, params), codec.plan_length
+            return greedy_search(decoder, rows[:, 1:], rows[:, 0], count, length=length, slots=tile)
+
+        self.codec, self.network = codec, network
+        self._search = Spread(search, network.params, tile=16, tiles=8)
+
+    def admit(self, plan: Plan, text: str) -> None:
+        """Raises `InputError` for a plan or a text that `verify` cannot take."""
+        self.codec.split(self.codec.resolve(plan), text)
+
+    def verify(self, plans: Sequence[Plan], texts: Sequence[str]) -> list[Verdict]:
+        """One verdict for each plan and its text."""
+        plans = [self.codec.resolve(plan) for plan in plans]
+        words = [self.codec.split(plan, text) for plan, text in zip(plans, texts, strict=True)]
+        return self.verify_words(plans, words)
+
+    def verify_words(self, plans: Sequence[Plan], texts: Sequence[Sequence[str]]) -> list[Verdict]:
+        """The same for resolved plans and delexicalised texts."""
+        codec = self.codec
+        rows = codec.folded[codec.encode_texts(texts)]
+        sizes = sorted({codec.writing_length * 5 // 8, codec.writing_length, codec.text_length})
+        buckets = np.searchsorted(sizes, (rows != PAD).sum(axis=1))
+        rows[:, 0] = codec.encode_plans(plans)[:, 0]  # which says whether to read sentence breaks
+        read = np.empty((len(rows), codec.plan_length), np.int32)
+        for bucket in np.unique(buckets):
+            read[buckets == bucket] = self._search(rows[buckets == bucket, : sizes[bucket]])
+        return list(map(self._verdict, plans, texts, read.tolist()))
+
+    def _verdict(self, plan: Plan, words: Sequence[str], row: list[int]) -> Verdict:
+        schema, read = self.codec.schema, self.codec.decode_plan(row)
+        copied = schema.copied(plan)
+        facts = [
+            Fact(name, copied.get(name, UNNAMED) if schema[name].copied else value)
+            for name, value in read.facts
+        ]
+        # The model reads a name into any text. Only the name itself shows that it is there.
+        absent = {name for name in copied if placeholder(name) not in words}
+        facts = [fact for fact in facts if fact.attribute not in absent] if words else []
+        breaks = read.breaks if len(facts) == len(read.facts) else ()
+        verdict = Verdict.compare(
+            plan, Plan(tuple(facts), breaks, self.codec.length_class(len(words)))
+        )
+        stray = [
+            Fact(attribute.name, UNNAMED)
+            for attribute in schema.attributes
+            if attribute.name not in copied and placeholder(attribute.name) in words
+        ]
+        return dataclasses.replace(verdict, added=tuple(dict.fromkeys([*verdict.added, *stray])))
