@@ -45,6 +45,7 @@ def get_config() -> ConfigDict:
             "development": False,
             "min_count": 3,
             "max_words": 126,
+            "aliases": ("priceRange[high] = expensive",),  # as the original E2E corpus spells it
         },
         "controls": (),
         "verifier": _role(),

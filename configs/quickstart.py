@@ -6,14 +6,13 @@ docs/results.md has its run time.
 """
 
 from ml_collections import ConfigDict
-
 from mrctl_jax.configs import paper
 
 
 def get_config() -> ConfigDict:
     """The paper config, made small."""
     config = paper.get_config()
-    config.data.update(corpus="synthetic", min_count=1)
+    config.data.update(corpus="synthetic", min_count=1, aliases=())
     for role in (config.verifier, config.generator):
         role.model.update(
             width=64,

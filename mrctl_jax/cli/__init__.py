@@ -1,7 +1,7 @@
 """The `mrctl` command: arguments and presentation only.
 
-Each command is a module with `add_arguments(parser)` and `run(arguments) -> exit status`. It imports
-what needs JAX inside `run`, so that `--help` is quick.
+Each command is a module with `add_arguments(parser)` and `run(arguments) -> exit status`. It
+imports what needs JAX inside `run`, so that `--help` is quick.
 """
 
 import argparse

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Prints a line for each row. As plain text, a row without a verified text gets an empty one."""
+    """Prints a line for each row. As plain text, it is empty unless the text is verified."""
     rows = [Row(1, arguments.mr)] if arguments.input is None else read_rows(arguments.input)
     model = mrctl_jax.load(arguments.model)
     if arguments.input is None:

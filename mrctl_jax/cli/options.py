@@ -21,3 +21,10 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--data-dir", metavar="DIR", default="", help="TFDS's folder (~/tensorflow_datasets)"
     )
+
+
+def add_meteor(parser: argparse.ArgumentParser) -> None:
+    """Adds `--no-meteor`."""
+    parser.add_argument(
+        "--no-meteor", dest="meteor", action="store_false", help="skip METEOR, which starts Java"
+    )

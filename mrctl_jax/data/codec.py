@@ -23,6 +23,7 @@ from typing import Any, TypeVar
 import numpy as np
 from jaxtyping import Int
 
+from mrctl_jax.data.corpus import DataSettings
 from mrctl_jax.data.words import delexicalize, lexicalize, placeholder
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import LENGTHS, Example, Fact, Plan, Schema
@@ -67,10 +68,11 @@ class Codec:
 
     @classmethod
     def learn(
-        cls, examples: Sequence[Example], min_count: int, max_words: int, controls: Sequence[str]
+        cls, examples: Sequence[Example], data: DataSettings, controls: Sequence[str]
     ) -> "Codec":
-        """Learns the schema, the words seen `min_count` times or more, and the length classes."""
-        schema = Schema.learn(examples)
+        """Learns the schema, the frequent words and the length classes."""
+        schema = Schema.learn(examples).with_aliases(data.aliases)
+        min_count, max_words = data.min_count, data.max_words
         texts = [delexicalize(text, schema.copied(plan)) for plan, text in examples]
         counts = collections.Counter(word for text in texts for word in text)
         slots = [placeholder(attribute.name) for attribute in schema.attributes if attribute.copied]

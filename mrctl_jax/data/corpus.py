@@ -30,6 +30,7 @@ class DataSettings:
     development: bool
     min_count: int
     max_words: int
+    aliases: tuple[str, ...]
 
     def __post_init__(self) -> None:
         if self.corpus not in CORPORA:

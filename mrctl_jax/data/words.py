@@ -42,7 +42,7 @@ def _clean(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     """Lower case with plain apostrophes, letter for letter, so that positions stay the same."""
     return "".join(letter.lower()[0] for letter in text).replace("\u2019", "'")
 
@@ -71,7 +71,7 @@ def mark(text: str, copied: Mapping[str, str]) -> list[tuple[str, str | None]]:
     spans: dict[range, str] = {}
     rest = text
     for value in sorted(owners, key=len, reverse=True):
-        mentions = _mentions(rest, value) or _mentions(_fold(rest), _fold(value))
+        mentions = _mentions(rest, value) or _mentions(fold(rest), fold(value))
         for turn, span in enumerate(mentions):
             spans[span] = owners[value][turn % len(owners[value])]
             rest = rest[: span.start] + "\n" * len(span) + rest[span.stop :]

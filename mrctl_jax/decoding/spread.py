@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Int
 
 from mrctl_jax import devices
+from mrctl_jax.special_tokens import PAD
 
 Output = TypeVar("Output")
 
@@ -55,6 +56,13 @@ class Spread(Generic[Output]):
 
     def __call__(self, rows: Int[np.ndarray, "rows width"]) -> Output:
         """The function's results for all rows, in order, as NumPy arrays."""
+        # Plans that differ only in their names are the same row, which is worked on once.
+        # Long rows go first, so that the work that ends a call is short.
+        keyed = np.column_stack([(rows == PAD).sum(axis=1), rows])
+        distinct, places = np.unique(keyed, axis=0, return_inverse=True)
+        return jax.tree.map(lambda x: x[places], self._run(distinct[:, 1:]))
+
+    def _run(self, rows: Int[np.ndarray, "rows width"]) -> Output:
         if len(rows) <= _FEW:
             found = self._on_one(_filled(rows, _FEW), np.int32(len(rows)))
             return jax.tree.map(lambda x: np.asarray(x)[: len(rows)], found)

@@ -13,6 +13,9 @@ from mrctl_jax.special_tokens import START
 from mrctl_jax.storage import Network
 from mrctl_jax.verification.trained import accepts
 
+# Fewer slots spend their time fetching weights. A shorter queue leaves more idle at its end.
+SLOTS, QUEUE = 128, 16
+
 
 class Synthesized(NamedTuple):
     """A text for each plan, and whether the verifier accepts it."""
@@ -30,7 +33,9 @@ def make_kernel(codec: Codec, generator: Network, verifier: Network) -> Spread[S
         writer, reader = Decoder(generator.model, params[0]), Decoder(verifier.model, params[1])
         starts, length = jnp.full(len(plans), START), codec.writing_length
         texts = greedy_search(writer, plans[:, 1:], starts, count, length=length, slots=tile)
-        accepted = accepts(reader, codec, plans, texts, count, tile=max(1, tile // 4))
+        accepted = accepts(reader, codec, plans, texts, count, tile=max(1, tile // 16))
         return Synthesized(texts, accepted)
 
-    return Spread(synthesize_and_verify, (generator.params, verifier.params), tile=32, tiles=32)
+    return Spread(
+        synthesize_and_verify, (generator.params, verifier.params), tile=SLOTS, tiles=QUEUE
+    )

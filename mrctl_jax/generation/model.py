@@ -127,6 +127,6 @@ class Model:
         results = []
         for i, (plan, text) in enumerate(zip(plans, words, strict=True)):
             read = Plan(plan.facts, plan.breaks, codec.length_class(len(text)))
-            verdict = verdicts.get(i) or Verdict.compare(plan, read)
+            verdict = verdicts[i] if i in verdicts else Verdict.compare(plan, read)
             results.append(Result(plan, codec.join(plan, text), verdict, GreedyRealizer.name))
         return results

@@ -4,10 +4,12 @@ import abc
 from collections.abc import Sequence
 
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Int
 
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.decoding import Decoder, Spread, beam_search, greedy_search, map_tiles
+from mrctl_jax.generation.kernel import QUEUE, SLOTS
 from mrctl_jax.models.transformer import Params
 from mrctl_jax.plan import Plan
 from mrctl_jax.special_tokens import PAD, START
@@ -32,7 +34,7 @@ class _SearchRealizer(abc.ABC):
         codec = self._codec
         plans = [codec.resolve(plan) for plan in plans]
         rows = codec.encode_plans(plans)
-        found = self._spread(rows)
+        found = np.asarray(self._spread(rows))
         usable = codec.is_whole(rows[:, None], found)
         return [
             [codec.join(plan, codec.decode_words(text)) for text in texts[keep].tolist()]
@@ -46,7 +48,7 @@ class GreedyRealizer(_SearchRealizer):
     name = "greedy"
 
     def __init__(self, codec: Codec, network: Network) -> None:
-        super().__init__(codec, network, tile=32, tiles=32)
+        super().__init__(codec, network, tile=SLOTS, tiles=QUEUE)
 
     def _search(self, decoder: Decoder, sources: Array, count: Array, tile: int) -> Array:
         starts, length = jnp.full(len(sources), START), self._codec.writing_length
@@ -59,7 +61,7 @@ class BeamRealizer(_SearchRealizer):
     name = "beam"
 
     def __init__(self, codec: Codec, network: Network, beams: int) -> None:
-        super().__init__(codec, network, tile=4, tiles=16)
+        super().__init__(codec, network, tile=12, tiles=8)
         self._beams = beams
 
     def _search(self, decoder: Decoder, sources: Array, count: Array, tile: int) -> Array:

@@ -94,7 +94,7 @@ def _sinusoids(_key: Array, shape: tuple[int, int]) -> Float[Array, "length widt
 
 
 class Embedding(nn.Module):
-    """Token plus position. Positions are learned, from a sinusoidal start that knows their order."""
+    """Token plus position. Positions are learned, from a sinusoidal start."""
 
     sizes: Sizes
     vocabulary: int

@@ -1,6 +1,7 @@
 """The stages of a run, in order and resumable."""
 
+from mrctl_jax.pipeline.evaluating import data_of, load_at, suite_for
 from mrctl_jax.pipeline.settings import Settings, load_settings
 from mrctl_jax.pipeline.stages import run
 
-__all__ = ["Settings", "load_settings", "run"]
+__all__ = ["Settings", "data_of", "load_at", "load_settings", "run", "suite_for"]

@@ -111,7 +111,7 @@ def _parse(key: str, text: str, like: object) -> object:
 
 
 def load_settings(file_or_name: str, overrides: Mapping[str, str] | None = None) -> Settings:
-    """Reads an ml_collections config: a file with `get_config()`, or the name of an installed one."""
+    """Reads an ml_collections config: a file with `get_config()`, or an installed one by name."""
     path = Path(file_or_name)
     if not path.is_file():
         folder = Path(str(importlib.resources.files("mrctl_jax.configs")))

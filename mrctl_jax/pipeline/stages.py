@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import jax
@@ -14,7 +14,9 @@ from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.corpus import load_corpus
 from mrctl_jax.data.tables import read_examples
 from mrctl_jax.errors import InputError
+from mrctl_jax.evaluation import report
 from mrctl_jax.generation.model import Model
+from mrctl_jax.pipeline.evaluating import suite_for
 from mrctl_jax.pipeline.settings import STAGES, Role, Settings
 from mrctl_jax.pipeline.workdir import Record, adopt, exclusive
 from mrctl_jax.plan import Example
@@ -34,7 +36,7 @@ def run(settings: Settings, workdir: str | Path) -> None:
     devices.start()
     with exclusive(workdir):
         job = _Run(settings, workdir)
-        stages = {
+        stages: dict[str, Callable[[], None]] = {
             "verifier": functools.partial(job.train, "verifier"),
             "generator": functools.partial(job.train, "generator"),
             "augment": job.augment,
@@ -65,9 +67,7 @@ class _Run:
             directory = ModelDirectory(self.workdir)
             adopt(directory, settings, self.record)
         else:
-            codec = Codec.learn(
-                train, settings.data.min_count, settings.data.max_words, settings.controls
-            )
+            codec = Codec.learn(train, settings.data, settings.controls)
             directory = ModelDirectory.create(self.workdir, dataclasses.asdict(settings), codec)
         if "held_out_plans" not in directory:
             codec = directory.codec
@@ -105,13 +105,11 @@ class _Run:
                 self._fit(name, f"{name}_retrained", self.directory.network(name), recipe, pairs)
 
     def evaluate(self) -> None:
-        from mrctl_jax import evaluation
-
-        split = "development" if self.settings.data.development else "test"
-        report = evaluation.evaluate(
-            Model(self.workdir), self.corpus, split, self.workdir / "evaluation"
-        )
-        _log.info("%s", evaluation.summary(report))
+        evaluation = suite_for(
+            Model(self.workdir), self.settings.data, corpus=self.corpus
+        ).of_model()
+        report.write(evaluation, self.workdir / "evaluation")
+        _log.info("%s", report.summary(evaluation.report))
 
     def _encode(self, examples: Sequence[Example]) -> dict[str, Pairs]:
         return encode_examples(self.codec, examples, self.settings.seed)

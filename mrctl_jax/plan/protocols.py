@@ -28,7 +28,7 @@ class Verifier(Protocol):
 
 @dataclasses.dataclass(frozen=True)
 class Result:
-    """A generated text, the verifier's verdict on it, and the name of the realizer that wrote it."""
+    """A generated text, the verifier's verdict on it, and the name of its realizer."""
 
     plan: Plan
     text: str

@@ -31,12 +31,14 @@ class Attribute:
         values: All that it can take. Empty if it is copied.
         copied: Whether it takes any value, which the text then has word for word.
         required: Whether every plan has it.
+        aliases: Pairs of another spelling and the value that it means.
     """
 
     name: str
     values: tuple[str, ...] = ()
     copied: bool = False
     required: bool = False
+    aliases: tuple[tuple[str, str], ...] = ()
 
     @property
     def stand_in(self) -> str:
@@ -45,7 +47,8 @@ class Attribute:
 
     @functools.cached_property
     def _spellings(self) -> dict[str, str]:
-        return {_loosely(value): value for value in self.values}
+        pairs = (*self.aliases, *((value, value) for value in self.values))
+        return {_loosely(spelling): value for spelling, value in pairs}
 
     def resolve(self, value: str) -> str:
         """The schema's spelling of `value`, or `value` itself if this attribute is copied."""
@@ -81,6 +84,17 @@ class Schema:
             required = len(seen) == len(examples)
             attributes.append(Attribute(name, () if copied else distinct, copied, required))
         return cls(tuple(attributes))
+
+    def with_aliases(self, aliases: Sequence[str]) -> "Schema":
+        """This schema with other spellings of values, such as `priceRange[high] = expensive`."""
+        attributes = {attribute.name: attribute for attribute in self.attributes}
+        for alias in aliases:
+            fact, _, value = alias.rpartition("=")
+            name, spelling = Plan.parse(fact or alias).facts[0]
+            old = attributes[self[name].name]
+            pairs = (*old.aliases, (spelling, old.resolve(value.strip())))
+            attributes[old.name] = dataclasses.replace(old, aliases=pairs)
+        return Schema(tuple(attributes.values()))
 
     @functools.cached_property
     def _by_name(self) -> dict[str, Attribute]:

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from mrctl_jax.plan.notation import Fact, Plan
 
+UNNAMED = "?"  # a value that the text has, and a verifier cannot name
+
 
 class Wrong(NamedTuple):
     """An attribute that the text gives another value."""
@@ -41,7 +43,7 @@ class Verdict:
         """The verdict on a text that was meant to say `plan`, and was `read` to say another.
 
         >>> print(Verdict.compare(Plan.parse("a[1], b[2], c[3]"), Plan.parse("b[2], a[9]")))
-        missing c[3]; a is 9, not 1; out of order
+        missing c[3]; wrong a[9] for [1]; out of order
         """
         unmatched = dict(enumerate(read.facts))
         missing, wrong, places = [], [], []
@@ -73,6 +75,10 @@ class Verdict:
         """Whether the text has the plan's facts and meets all else that the plan asks."""
         return self.facts_ok and False not in (self.order_ok, self.sentences_ok, self.length_ok)
 
+    def __bool__(self) -> bool:
+        """`ok`, so that `if model.check(...)` means what it says."""
+        return self.ok
+
     def ignoring_order(self) -> "Verdict":
         """This verdict, without the order or the sentence breaks that depend on it."""
         return dataclasses.replace(self, order_ok=None, sentences_ok=None)
@@ -97,7 +103,7 @@ class Verdict:
         faults = [
             *(f"missing {fact}" for fact in self.missing),
             *(f"added {fact}" for fact in self.added),
-            *(f"{name} is {found}, not {expected}" for name, expected, found in self.wrong),
+            *(f"wrong {name}[{found}] for [{expected}]" for name, expected, found in self.wrong),
             *(fault for fault, met in controls.items() if met is False),
         ]
         return "; ".join(faults) or "OK"

@@ -69,8 +69,8 @@ class ModelDirectory:
         """The schema and the vocabulary."""
         with self._reading():
             attributes = self._manifest["schema"]["attributes"]
-            schema = Schema(tuple(Attribute(**_with_tuples(fields)) for fields in attributes))
-            return Codec(schema, **_with_tuples(json.loads(self._read("vocabulary", "words"))))
+            schema = Schema(tuple(Attribute(**_frozen(fields)) for fields in attributes))
+            return Codec(schema, **_frozen(json.loads(self._read("vocabulary", "words"))))
 
     def network(self, role: str) -> Network:
         """The `generator` or the `verifier`."""
@@ -142,7 +142,8 @@ def _store(folder: Path, name: str, kind: str, suffix: str, content: bytes) -> d
     return {"kind": kind, "file": path.name, "sha256": digest}
 
 
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: tuple(value) if isinstance(value, list) else value for key, value in fields.items()
-    }
+def _frozen(value: Any) -> Any:
+    """Parsed JSON with tuples for lists, as frozen dataclasses hold them."""
+    if isinstance(value, dict):
+        return {key: _frozen(item) for key, item in value.items()}
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -81,7 +81,7 @@ class PlanSpace:
         return np.take_along_axis(facts, np.argsort(facts == PAD, axis=1, kind="stable"), axis=1)
 
     def _arrange(self, facts: Int[np.ndarray, "rows attributes"], rank: np.ndarray) -> Rows:
-        """Puts each row's facts in their `rank`-th order: the digits of `rank` drive Fisher-Yates."""
+        """Puts each row's facts in their `rank`-th order, whose digits drive Fisher-Yates."""
         rows, counts = np.arange(len(facts)), (facts != PAD).sum(axis=1)
         for place in range(1, facts.shape[1]):
             rank, digit = np.divmod(rank, place + 1)

@@ -21,11 +21,9 @@ from mrctl_jax.decoding import (
     map_tiles,
 )
 from mrctl_jax.models.transformer import Params
-from mrctl_jax.plan import Fact, Plan, Verdict
+from mrctl_jax.plan import UNNAMED, Fact, Plan, Verdict
 from mrctl_jax.special_tokens import END, PAD
 from mrctl_jax.storage import Network
-
-UNNAMED = "?"  # a copied value that the text has and the plan does not
 
 
 def accepts(
@@ -76,11 +74,13 @@ class TrainedVerifier:
             return greedy_search(decoder, rows[:, 1:], rows[:, 0], count, length=length, slots=tile)
 
         self.codec, self.network = codec, network
-        self._search = Spread(search, network.params, tile=16, tiles=8)
+        self._search = Spread(search, network.params, tile=64, tiles=8)
 
-    def admit(self, plan: Plan, text: str) -> None:
-        """Raises `InputError` for a plan or a text that `verify` cannot take."""
-        self.codec.split(self.codec.resolve(plan), text)
+    def admit(self, plan: Plan, text: str) -> Plan:
+        """`plan` in the schema's spelling. Raises `InputError` for what `verify` cannot take."""
+        plan = self.codec.resolve(plan)
+        self.codec.split(plan, text)
+        return plan
 
     def verify(self, plans: Sequence[Plan], texts: Sequence[str]) -> list[Verdict]:
         """One verdict for each plan and its text."""

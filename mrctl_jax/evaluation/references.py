@@ -1,0 +1,38 @@
+"""Toyama's two kinds of reference: the texts with a plan's values, and with its order too."""
+
+import collections
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from mrctl_jax.evaluation.scores import score
+from mrctl_jax.plan import Example, Plan
+
+
+def _ordered(plan: Plan) -> tuple[tuple[str, str], ...]:
+    return tuple((name, value.casefold()) for name, value in plan.facts)
+
+
+_KINDS: dict[str, Callable[[Plan], Hashable]] = {
+    "order_independent": lambda plan: frozenset(_ordered(plan)),
+    "order_dependent": _ordered,
+}
+
+
+def score_against(
+    outputs: Sequence[Example], split: Sequence[Example], with_meteor: bool
+) -> dict[str, dict[str, Any] | None]:
+    """The five scores for each kind of reference, over the outputs that `split` has any for."""
+    report = {}
+    for kind, key in _KINDS.items():
+        texts = collections.defaultdict(list)
+        for plan, text in split:
+            texts[key(plan)].append(text)
+        scored = [output for output in outputs if key(output.plan) in texts]
+        references = [texts[key(output.plan)] for output in scored]
+        report[kind] = (
+            score([output.text for output in scored], references, with_meteor=with_meteor).to_json()
+            | {"scored": len(scored), "without_references": len(outputs) - len(scored)}
+            if scored
+            else None
+        )
+    return report

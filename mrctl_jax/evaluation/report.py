@@ -1,0 +1,153 @@
+"""An evaluation as files, and as text."""
+
+import importlib.resources
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+
+from mrctl_jax.evaluation.accuracy import to_json
+from mrctl_jax.evaluation.scores import METRICS
+from mrctl_jax.evaluation.suite import Evaluation
+from mrctl_jax.files import replacing, write_json
+
+REPORT = "report.json"
+_ERRORS = ("texts", "deletions", "insertions", "substitutions", "order")
+
+
+class Table(NamedTuple):
+    """A title, a header and rows, and the rows to plot as bars, if any."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    bars: tuple[tuple[str, float], ...] = ()
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.2%}"
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _score_table(report: dict[str, Any]) -> Table:
+    rows = [
+        [
+            _words(kind),
+            f"{s['scored']:,}",
+            *("-" if s[m] is None else f"{s[m]:.4f}" for m in METRICS),
+        ]
+        for kind, s in report["scores"].items()
+        if s
+    ]
+    return Table("Scores", ["References", "Scored", *METRICS], rows)
+
+
+def _accuracy_table(sets: dict[str, Any]) -> Table:
+    rows = [
+        [
+            _words(name),
+            f"{entry['count']:,}",
+            *(_percent(entry[column]) for column in ("first_try", "verified", "judged")),
+            _percent(entry["by_judge"] and entry["by_judge"]["slot_error_rate"]),
+        ]
+        for name, entry in sets.items()
+    ]
+    header = [
+        "Plans",
+        "Count",
+        "First try",
+        "Final, verifier",
+        "Final, judge",
+        "Slot errors, judge",
+    ]
+    return Table("Facts and order right", header, rows)
+
+
+def _error_tables(sets: dict[str, Any]) -> list[Table]:
+    tables = []
+    for name, entry in sets.items():
+        for party in ("by_verifier", "by_judge"):
+            if entry[party] and not name.startswith("reordered_"):
+                counts = entry[party]["errors_by_facts"].items()
+                rows = [[str(n), *(f"{row[kind]:,}" for kind in _ERRORS)] for n, row in counts]
+                bars = tuple((f"{n} facts", 1 - row["failed"] / row["texts"]) for n, row in counts)
+                header = ["Facts", *map(str.capitalize, _ERRORS)]
+                tables.append(Table(f"Errors: {name}, {_words(party)}", header, rows, bars))
+    return tables
+
+
+def _verifier_tables(verifier: dict[str, Any]) -> list[Table]:
+    right, wrong = verifier["right_texts"], verifier["wrong_texts"].items()
+    shares = [_percent(right[key]) for key in ("values_and_order", "values", "order", "by_judge")]
+    rows = [
+        [_words(kind), f"{e['count']:,}", _percent(e["rejected"]), _percent(e["rejected_by_judge"])]
+        for kind, e in wrong
+    ]
+    bars = tuple((_words(kind), e["rejected"]) for kind, e in wrong if e["count"])
+    header = ["Count", "Values and order", "Values", "Order", "Judge"]
+    return [
+        Table("Right texts accepted", header, [[f"{right['count']:,}", *shares]]),
+        Table("Wrong texts rejected", ["Kind", "Count", "Verifier", "Judge"], rows, bars),
+    ]
+
+
+def _tables(report: dict[str, Any]) -> list[Table]:
+    checks = report["mrcheck"]
+    header = [_words(name).capitalize() for name in checks]
+    return [
+        _score_table(report),
+        _accuracy_table(report["sets"]),
+        Table(f"MRcheck: {report['split']}", header, [list(map(_percent, checks.values()))]),
+        *(_verifier_tables(report["verifier"]) if "verifier" in report else []),
+        *_error_tables(report["sets"]),
+    ]
+
+
+def _notes(report: dict[str, Any]) -> list[str]:
+    notes = []
+    for kind, scores in report["scores"].items():
+        if not scores:
+            notes.append(f"No text has {_words(kind)} references in this split.")
+            continue
+        notes += [f"{name} is unavailable: {why}." for name, why in scores["unavailable"].items()]
+        if lacking := scores["without_references"]:
+            notes.append(
+                f"{lacking:,} texts have no {_words(kind)} references, and are not scored."
+            )
+        notes.append(f"Signature, {_words(kind)}: {scores['signature']}")
+    if report["sets"][report["split"]]["judged"] is None:
+        notes.append("This domain has no independent judge.")
+    return list(dict.fromkeys(notes))
+
+
+def summary(report: dict[str, Any]) -> str:
+    """The report's tables and notes, as plain text."""
+    blocks = []
+    for title, header, rows, _ in _tables(report):
+        first, *widths = (max(map(len, column)) for column in zip(header, *rows, strict=True))
+        lines = [
+            "  ".join([name.ljust(first), *map(str.rjust, cells, widths)])
+            for name, *cells in (header, *rows)
+        ]
+        blocks.append("\n".join([title, *lines]))
+    return "\n\n".join([*blocks, "\n".join(_notes(report))])
+
+
+def write(evaluation: Evaluation, folder: Path) -> None:
+    """Writes `outputs/SET.jsonl`, `report.html` and, last, `report.json`."""
+    report = evaluation.report
+    (folder / REPORT).unlink(missing_ok=True)
+    for name, items in evaluation.items.items():
+        with replacing(folder / "outputs" / f"{name}.jsonl") as file:
+            file.writelines(json.dumps(to_json(item), ensure_ascii=False) + "\n" for item in items)
+    source = importlib.resources.files(__package__).joinpath("report.html").read_text("utf-8")
+    page = jinja2.Template(
+        source, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    with replacing(folder / "report.html") as file:
+        file.write(page.render(report=report, tables=_tables(report), notes=_notes(report)))
+    write_json(folder / REPORT, report)

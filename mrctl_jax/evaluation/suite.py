@@ -1,0 +1,175 @@
+"""The evaluation of a model, or of another system's texts, on one split."""
+
+import dataclasses
+import itertools
+import logging
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mrctl_jax.data.corpus import Corpus
+from mrctl_jax.data.tables import Row
+from mrctl_jax.errors import InputError, unknown
+from mrctl_jax.evaluation.accuracy import Item, accepted, describe, mrcheck, share
+from mrctl_jax.evaluation.corrupter import Corrupter
+from mrctl_jax.evaluation.inputs import read_outputs
+from mrctl_jax.evaluation.references import score_against
+from mrctl_jax.generation.model import Model
+from mrctl_jax.generation.realizers import GreedyRealizer
+from mrctl_jax.plan import Example, Plan, Verdict, Verifier
+from mrctl_jax.synthesis import PlanSet, development_plans, plan_rows
+from mrctl_jax.verification.e2e_judge import RuleVerifier, resolve
+
+JUDGES: dict[str, Verifier] = {"e2e_refined": RuleVerifier()}
+_ORDERS_PER_ITEM = 4
+_DRAWS_PER_ITEM = 12
+_log = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True)
+class Evaluation:
+    """The figures, and every text behind them by the name of its set."""
+
+    report: dict[str, Any]
+    items: dict[str, list[Item]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Suite:
+    """What to evaluate on, and with what.
+
+    Attributes:
+        model: The generator and the verifier. Another system's texts can be judged without one.
+        corpus: The model's corpus.
+        split: The split to score.
+        judge: A verifier that had no part in producing the texts, if the domain has one.
+        with_meteor: Whether to try METEOR.
+    """
+
+    model: Model | None
+    corpus: Corpus
+    split: str
+    judge: Verifier | None
+    with_meteor: bool = True
+
+    def __post_init__(self) -> None:
+        if self.split not in self.corpus:
+            raise unknown("split", self.split, self.corpus)
+
+    @property
+    def _examples(self) -> list[Example]:
+        return [Example(Plan(plan.facts), text) for plan, text in self.corpus[self.split]]
+
+    def of_model(self, seeds: int = 4) -> Evaluation:
+        """Generates for the split, for `seeds` reorderings of it, and for the sampled plans."""
+        model = self.model
+        if model is None:
+            raise InputError("name a model to evaluate, or a file of outputs")
+        plans = [example.plan for example in self._examples]
+        sets = {self.split: plans, "sampled": development_plans(model.codec, self.corpus)}
+        sets |= {f"reordered_{seed}": reorder(model, plans, seed) for seed in range(seeds)}
+        everything = [plan for some in sets.values() for plan in some]
+        _log.info("Generating for %s plans", f"{len(everything):,}")
+        results = model.generate_many(everything)
+        judged = _verify(self.judge, [Example(result.plan, result.text) for result in results])
+        found = (
+            Item(r.plan, r.text, r.verified and r.method == GreedyRealizer.name, r.verdict, verdict)
+            for r, verdict in zip(results, judged, strict=True)
+        )
+        items = {name: list(itertools.islice(found, len(some))) for name, some in sets.items()}
+        report = self._report(items)
+        report["mrcheck"] |= self._controls(model)
+        if reordered := [i for name, some in items.items() if "reordered" in name for i in some]:
+            report["sets"]["reordered"] = describe(reordered)
+        _log.info("Testing the verifier")
+        return Evaluation(report | {"verifier": self._test_verifier(model)}, items)
+
+    def of_outputs(self, path: str | Path) -> Evaluation:
+        """Judges a file of texts: a table with MRs, or a line for each item of the split."""
+        rows, has_mrs = read_outputs(path, len(self._examples))
+        plans = (
+            [self._plan(path, row) for row in rows] if has_mrs else [e.plan for e in self._examples]
+        )
+        outputs = [Example(plan, row.text or "") for plan, row in zip(plans, rows, strict=True)]
+        verdicts = _verify(self.model.verifier if self.model else None, outputs)
+        found = zip(outputs, verdicts, _verify(self.judge, outputs), strict=True)
+        items = {
+            self.split: [Item(*output, None, verdict, judged) for output, verdict, judged in found]
+        }
+        return Evaluation(self._report(items) | {"outputs": str(path)}, items)
+
+    def _plan(self, path: str | Path, row: Row) -> Plan:
+        try:
+            plan = Plan(Plan.parse(row.mr).facts)
+            return self.model.verifier.admit(plan, row.text or "") if self.model else resolve(plan)
+        except InputError as error:
+            raise InputError(f"{path}, line {row.line}: {error}") from error
+
+    def _report(self, items: dict[str, list[Item]]) -> dict[str, Any]:
+        _log.info("Scoring")
+        outputs = [Example(item.plan, item.text) for item in items[self.split]]
+        verdicts = [item.verdict for item in items[self.split]]
+        return {
+            "model": self.model and str(self.model.directory.path),
+            "split": self.split,
+            "scores": score_against(outputs, self._examples, self.with_meteor),
+            "mrcheck": mrcheck(verdicts) | {"sentences": None, "length": None},
+            "sets": {name: describe(some) for name, some in items.items()},
+        }
+
+    def _controls(self, model: Model) -> dict[str, float | None]:
+        """How often the model meets each control that it has, when asked for the item's own."""
+        codec, met = model.codec, {}
+        if "sentences" in codec.controls:
+            results = model.generate_many(example.plan for example in self.corpus[self.split])
+            met["sentences"] = share(result.verdict.sentences_ok for result in results)
+        if "length" in codec.controls:
+            lengths = [(e.plan, codec.length_class(len(codec.split(*e)))) for e in self._examples]
+            results = model.generate_many(Plan(plan.facts, length=n) for plan, n in lengths)
+            met["length"] = share(result.verdict.length_ok for result in results)
+        return met
+
+    def _test_verifier(self, model: Model) -> dict[str, Any]:
+        """How many right texts the verifier accepts, and how many wrong ones it rejects."""
+
+        def rejected(verifier: Verifier | None, examples: Sequence[Example]) -> float | None:
+            passed = accepted(_verify(verifier, examples))
+            return None if passed is None else 1 - passed
+
+        right = self._examples
+        corrupter, wrong = Corrupter(model.schema, self.corpus["train"]), {}
+        for kind in corrupter.kinds:
+            texts = corrupter.corrupt(kind, right, seed=0)
+            wrong[kind] = {
+                "count": len(texts),
+                "rejected": rejected(model.verifier, texts),
+                "rejected_by_judge": rejected(self.judge, texts),
+            }
+        by_verifier = mrcheck(_verify(model.verifier, right))
+        by_judge = accepted(_verify(self.judge, right))
+        return {
+            "right_texts": {"count": len(right), **by_verifier, "by_judge": by_judge},
+            "wrong_texts": wrong,
+        }
+
+
+def _verify(verifier: Verifier | None, examples: Sequence[Example]) -> Sequence[Verdict | None]:
+    if verifier is None:
+        return [None] * len(examples)
+    return verifier.verify([e.plan for e in examples], [e.text for e in examples])
+
+
+def reorder(model: Model, plans: Sequence[Plan], seed: int) -> list[Plan]:
+    """Up to four other orders of each plan, none of which the model was trained on."""
+    parts = [part for part in ("training_plans", "synthesized_plans") if part in model.directory]
+    trained, rng = PlanSet(*map(model.directory.plans, parts)), random.Random(seed)
+    reordered = []
+    for plan in plans:
+        drawn = (tuple(rng.sample(plan.facts, len(plan.facts))) for _ in range(_DRAWS_PER_ITEM))
+        others = [Plan(facts) for facts in dict.fromkeys(drawn) if facts != plan.facts]
+        unseen = trained.lacks(plan_rows(model.codec, others))
+        reordered += [other for other, keep in zip(others, unseen, strict=True) if keep][
+            :_ORDERS_PER_ITEM
+        ]
+    return reordered
