@@ -3,11 +3,11 @@
 A row of either kind is a start token, the content, `END`, then padding. A model reads a row
 without its start token, and writes it from its start token on.
 
-A plan's content is one token for each fact: `food[Thai]`, or `<name>` for any copied value. Tokens
-name their attribute, so attributes can share values. Controls are further tokens:
+A plan's content is one token for each fact: `food[Thai]`, or `name[NAME]` for any copied value.
+Tokens name their attribute, so attributes can share values. Controls are further tokens:
 
-    <start> <near> <name> food[Thai] <end>
-    <sentences> <near> <name> <stop> food[Thai] <stop> <end> <short>
+    [start] near[NEAR] name[NAME] food[Thai] [end]
+    [sentences] near[NEAR] name[NAME] [stop] food[Thai] [stop] [end] short
 
 The start token tells the verifier whether to read sentence breaks. It stops reading at `END`, so
 what follows is for the generator alone.
@@ -30,7 +30,7 @@ from mrctl_jax.plan import LENGTHS, Example, Fact, Plan, Schema
 from mrctl_jax.special_tokens import END, PAD, SPECIAL_TOKENS, START, UNKNOWN
 
 CONTROLS = ("sentences", "length")
-_SENTENCES, _STOP = "<with sentences>", "<end of sentence>"
+_SENTENCES, _STOP = "[sentences]", "[stop]"
 _CHARACTERS_PER_TOKEN = 1000  # only to refuse a huge text before tokenising it
 
 Rows = Int[np.ndarray, "rows length"]

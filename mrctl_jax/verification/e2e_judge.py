@@ -27,7 +27,7 @@ _SENTENCE_END = re.compile(r"[.!?](?: |$)")
 _OTHER_LANDMARK = re.compile(rf"{NEARNESS}(?!The\b|River|City|Cambridge|Town)(?P<at>[A-Z])")
 _AFTER_NEARNESS = re.compile(f"{NEARNESS}$")
 _LOOK_BACK = 40  # characters
-_GRADE_OF_AMOUNT = {
+GRADE_OF_AMOUNT = {
     "less than £20": "cheap",
     "£20-25": "moderate",
     "more than £30": "expensive",
@@ -79,7 +79,7 @@ def _merge_grades(plan: Plan, mentions: list[Mention]) -> list[Mention]:
     """Makes one fact of "cheap, at less than £20": the amount, unless the plan has the grade."""
     facts, merged = {fact for _, fact in mentions}, set()
     for amount in facts:
-        grade = Fact(amount.attribute, _GRADE_OF_AMOUNT.get(amount.value, ""))
+        grade = Fact(amount.attribute, GRADE_OF_AMOUNT.get(amount.value, ""))
         if grade in facts:
             merged.add(amount if grade in plan.facts else grade)
     return [mention for mention in mentions if mention[1] not in merged]

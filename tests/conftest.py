@@ -1,0 +1,90 @@
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import hypothesis
+import pytest
+
+import mrctl_jax
+from mrctl_jax import cli
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+# The quickstart with both controls. Most tests share the one model that this trains.
+TRAINING = (
+    "--config=quickstart",
+    "--config.controls=sentences,length",
+    "--config.data.development=true",
+    "--config.orders=4",
+)
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    def refused(self, *words):
+        """Whether the call was unusable, and said so in a last line with these words."""
+        last = self.err.splitlines()[-1]
+        clean = "Traceback" not in self.err and last.startswith("mrctl: ")
+        return self.status == 2 and not self.out and clean and all(word in last for word in words)
+
+
+@pytest.fixture
+def mrctl(capsys):
+    def run(*arguments):
+        status = cli.main([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def save(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def workdir(tmp_path_factory):
+    path = tmp_path_factory.mktemp("run")
+    assert cli.main(["train", *TRAINING, f"--workdir={path}"]) == 0
+    return path
+
+
+@pytest.fixture(scope="session")
+def model(workdir):
+    return mrctl_jax.load(workdir)
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    path = Path(os.environ.get("MRCTL_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not path.is_dir():
+        pytest.skip("the public corpora are absent: set MRCTL_DATA to their folder")
+    return path
+
+
+@pytest.fixture(scope="session")
+def tfds_dir(corpora, tmp_path_factory):
+    path = tmp_path_factory.mktemp("tfds")
+    assert cli.main(["prepare", f"--source={corpora / 'e2e_refined'}", f"--data-dir={path}"]) == 0
+    return path
+
+
+@pytest.fixture(scope="session")
+def e2e(tfds_dir):
+    from mrctl_jax.data import e2e_refined
+
+    return e2e_refined.read(data_dir=str(tfds_dir))

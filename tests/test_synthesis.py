@@ -1,0 +1,83 @@
+import collections
+import json
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mrctl_jax import Plan
+from mrctl_jax.data.codec import Codec
+from mrctl_jax.data.corpus import load_corpus
+from mrctl_jax.pipeline import data_of, load_settings
+from mrctl_jax.special_tokens import END
+from mrctl_jax.synthesis import PlanSet, PlanSpace, development_plans, plan_rows
+from mrctl_jax.synthesis.shuffle import shuffled
+
+
+def pairs(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+@given(st.integers(1, 3000), st.integers(0, 2**60))
+def test_shuffling_is_a_permutation(size, key):
+    assert sorted(shuffled(np.arange(size), size, key)) == list(range(size))
+
+
+@pytest.mark.parametrize("orders", [1, 16, 720])
+def test_each_combination_comes_in_its_number_of_different_orders(model, orders):
+    space = PlanSpace(model.codec)
+    rows = np.concatenate(list(space.sample(orders, seed=3)))
+    assert len(np.unique(rows, axis=0)) == len(rows) == space.size(orders)
+    combinations, counts = np.unique(np.sort(rows), axis=0, return_counts=True)
+    assert len(combinations) == space.combinations == 5 * 4 * 4 * 3 * 2
+    assert list(counts) == [min(orders, math.factorial(n)) for n in (combinations > 2).sum(axis=1)]
+
+
+def test_a_pass_writes_new_verified_pairs_and_balances_them(mrctl, workdir, model, tmp_path):
+    assert mrctl("augment", "--model", workdir, "--output", tmp_path, "--orders=30").status == 0
+    report = json.loads((tmp_path / "report.json").read_text())
+    accepted, balanced = pairs(tmp_path / "accepted.jsonl"), pairs(tmp_path / "balanced.jsonl")
+    plans = [Plan.parse(pair["mr"]) for pair in accepted]
+    assert len(set(plans)) == len(plans) == report["accepted"] > 0.9 * report["tried"]
+    assert all(model.check_many(plans, [pair["text"] for pair in accepted]))
+
+    corpus = load_corpus(data_of(model))
+    known = [e.plan for split in corpus.values() for e in split]
+    known += development_plans(model.codec, corpus)
+    assert {model.schema.anonymous(plan) for plan in known}.isdisjoint(plan.facts for plan in plans)
+
+    original = collections.Counter(len(e.plan.facts) for e in corpus["train"])
+    offered = collections.Counter(len(plan.facts) for plan in plans)
+    kept = collections.Counter(pair["mr"].count("[") for pair in balanced)
+    assert kept == offered & collections.Counter(
+        {n: max(original.values()) - original[n] for n in offered}
+    )
+    assert report["by_value"]["dogs[no]"]["accepted"] == sum(
+        "dogs[no]" in p["mr"] for p in accepted
+    )
+
+    assert mrctl("augment", "--model", workdir, "--output", tmp_path).refused("already holds")
+
+
+def test_the_kernel_agrees_with_reading_its_texts_back(model):
+    rows = next(PlanSpace(model.codec).sample(16, seed=0))[:300]
+    rows[::3, 1] = rows[::3, 2]  # a repeated fact, so that some are rejected
+    texts, accepted = model.kernel(rows)
+    plans = [model.codec.decode_plan(row) for row in rows]
+    verdicts = model.verifier.verify_words(plans, [model.codec.decode_words(row) for row in texts])
+    assert 0 < accepted.sum() < len(rows)
+    assert accepted.tolist() == [
+        v.ok and END in text for v, text in zip(verdicts, texts, strict=True)
+    ]
+
+
+@pytest.mark.corpus
+def test_the_e2e_space_has_its_published_size(e2e):
+    codec = Codec.learn(e2e["train"], load_settings("paper").data, ())
+    space = PlanSpace(codec)
+    assert (space.combinations, space.size()) == (38_808, 244_622_239)
+    known = PlanSet(*(plan_rows(codec, (e.plan for e in split)) for split in e2e.values()))
+    unseen = sum(known.lacks(block).sum() for block in space.sample(16, seed=0))
+    assert unseen == pytest.approx(610_955, rel=0.001)

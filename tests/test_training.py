@@ -1,0 +1,163 @@
+import dataclasses
+import shutil
+import signal
+
+import filelock
+import jax
+import numpy as np
+import optax
+import pytest
+from conftest import TRAINING
+
+from mrctl_jax import InputError, devices
+from mrctl_jax.data.batches import Batches, Pairs
+from mrctl_jax.models.sizes import Side, Sizes
+from mrctl_jax.models.transformer import Transformer
+from mrctl_jax.pipeline import load_settings
+from mrctl_jax.storage import Network
+from mrctl_jax.training import Recipe, fit
+from mrctl_jax.training.step import initial_state, shard, train_step
+
+MODEL = Transformer(Sizes(16, 16, 2, 2, 1, 1, 0.1), Side(9, 4), Side(9, 5))
+RECIPE = Recipe(0.01, 1.0, batch_size=19, average=0.5, epochs=3, patience=9, shapes=1)
+
+devices.start()
+
+
+def copying(seed, count=200):
+    """The target is the source again."""
+    random = np.random.default_rng(seed)
+    source = random.integers(4, 9, (count, 4)) * (np.arange(4) < random.integers(1, 5, (count, 1)))
+    return Pairs(source, np.pad(source, ((0, 0), (1, 0)), constant_values=1))
+
+
+@pytest.fixture(scope="module")
+def start():
+    return Network(MODEL, jax.device_get(jax.jit(MODEL.initial_params)(jax.random.key(0))))
+
+
+@pytest.fixture
+def train(start, tmp_path):
+    def run(name, validation=None, begin=start, **changes):
+        recipe, data = (
+            dataclasses.replace(RECIPE, **changes),
+            (copying(0), validation or copying(1)),
+        )
+        return fit(begin, recipe, *data, workdir=tmp_path, name=name, seed=0).params
+
+    return run
+
+
+def same(a, b):
+    return jax.tree.all(jax.tree.map(np.array_equal, a, b))
+
+
+def test_a_step_over_devices_and_slices_is_the_plain_step_weighted_by_tokens(start):
+    model = MODEL.clone(sizes=dataclasses.replace(MODEL.sizes, dropout=0.0))
+    batch = copying(0, count=37)
+
+    def loss(params):
+        logits = jax.vmap(model.apply, (None, 0, 0))(params, batch.source, batch.target[:, :-1])
+        labels = batch.target[:, 1:]
+        return optax.softmax_cross_entropy_with_integer_labels(logits, labels).mean(
+            where=labels > 0
+        )
+
+    expected, grads = jax.jit(jax.value_and_grad(loss))(start.params)
+    recipe = dataclasses.replace(RECIPE, clip_norm=1e9)
+    state = devices.replicate(initial_state(recipe, start.params))
+    state, found = train_step(model, recipe)(state, shard(batch), jax.random.key(0))
+    assert float(found.total / found.tokens) == pytest.approx(float(expected), rel=1e-5)
+    momentum = optax.tree.get(state.optimizer, "mu")
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(10 * a, b, atol=1e-5), momentum, grads)
+
+
+def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(train, tmp_path, monkeypatch):
+    unbroken, epoch = train("unbroken"), Batches.epoch
+
+    def interrupting(self, seed):
+        if tuple(seed) == (0, 1):
+            yield next(batches := epoch(self, seed))
+            signal.raise_signal(signal.SIGINT)
+            yield from batches
+        else:
+            yield from epoch(self, seed)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Batches, "epoch", interrupting)
+        train("broken")
+    newest = max(int(path.name) for path in (tmp_path / "checkpoints" / "broken").iterdir())
+    assert 11 < newest < 22  # inside the second epoch
+    assert same(train("broken"), unbroken)
+    assert list((tmp_path / "tensorboard" / "broken").glob("events.*"))
+
+
+def test_a_damaged_newest_checkpoint_gives_way_to_the_one_before(train, tmp_path):
+    whole = train("run")
+    for path in (tmp_path / "checkpoints" / "run" / "33").rglob("d/*"):
+        path.write_bytes(b"damaged")
+    assert same(train("run"), whole)
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(train, tmp_path):
+    source, target = copying(1)
+    contrary = Pairs(source, np.where(target > 1, 3, target))  # which training makes less likely
+    best = train("long", contrary, epochs=50, patience=2)
+    assert {path.name for path in (tmp_path / "checkpoints" / "long").iterdir()} == {"22", "33"}
+    assert same(best, train("short", contrary, epochs=1))
+
+
+def test_a_loss_that_is_not_a_number_stops_the_run(train, start):
+    with pytest.raises(InputError, match="the loss is nan"):
+        train("run", begin=start._replace(params=jax.tree.map(lambda x: x * np.nan, start.params)))
+
+
+def test_the_paper_config_has_the_sizes_of_the_dissertation():
+    settings = load_settings("paper")
+    for role in (settings.generator, settings.verifier):
+        assert role.model == Sizes(256, 512, 8, 8, 3, 3, 0.1)
+        assert (role.train.learning_rate, role.train.batch_size) == (0.0005, 128)
+    assert not settings.data.development
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ("--config.generator.train.epoch=3", "did you mean 'generator.train.epochs'"),
+        ("--config.beams=many", "must be of type int"),
+        ("--config.stages=generater", "did you mean 'generator'"),
+        ("--config.stages=augment", "needs the stage"),
+        ("--config.verifier.model.heads=7", "multiple of heads"),
+        ("--config=papr", "did you mean 'paper'"),
+        ("--epochs=3", "unrecognized argument"),
+    ],
+)
+def test_a_bad_config_is_refused(mrctl, tmp_path, argument, message):
+    assert mrctl("train", "--config=quickstart", "--workdir", tmp_path, argument).refused(message)
+
+
+@pytest.mark.parametrize("lock", ["", ".unlock()"])
+def test_an_unknown_key_in_a_config_file_is_refused(mrctl, write, tmp_path, lock):
+    source = f"""from mrctl_jax.configs import paper
+def get_config():
+    config = paper.get_config(){lock}
+    config.generator.model.widht = 8
+    return config"""
+    outcome = mrctl("train", "--config", write("mine.py", source), "--workdir", tmp_path)
+    assert outcome.refused("widht", "width")
+
+
+def test_a_workdir_goes_on_only_with_its_own_config(mrctl, workdir, tmp_path):
+    moved = shutil.copytree(workdir, tmp_path / "moved")
+    again = ("train", *TRAINING, "--config.example=", "--workdir", moved)
+    before = (moved / "manifest.json").read_bytes()
+    assert mrctl(*again, "--config.seed=7").refused("seed is 7, not 0")
+    assert mrctl(*again, "--config.generator.train.epochs=99").refused("once augment")
+    with filelock.FileLock(moved / "lock"):
+        assert mrctl(*again).refused("another run")
+    assert (moved / "manifest.json").read_bytes() == before
+
+    assert mrctl(*again) == (0, "", "")
+    longer = mrctl(*again, "--config.generator.retrain_epochs=3", "--config.stages=retrain")
+    assert "generator_retrained, epoch 3" in longer.err
+    assert "epoch 2" not in longer.err
