@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from jaxtyping import Float
-from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
-from mrctl_jax.evaluation.metrics.segments import NGram, Segment, ngrams
+from mrctl_jax.evaluation.metrics.bleu import tokenize
+from mrctl_jax.evaluation.metrics.segments import NGram, Segment, ngrams, runs
 
 SIGNATURE = "mteval-v13a,tok:13a,case:lc"
 _ORDERS = 5
@@ -18,23 +18,23 @@ _BETA = math.log(2) / math.log(1.5) ** 2  # two thirds of the length halves the 
 
 def statistics(segments: Sequence[Segment]) -> Float[np.ndarray, "segments 13"]:
     """Information matched and n-grams for each n, then words in references, references and 1."""
-    tokenize = Tokenizer13a()
-    split = functools.cache(lambda text: tokenize(text.lower()).split())
-    counts = functools.cache(lambda text: ngrams(split(text), _ORDERS))
+    split = functools.cache(tokenize)
     corpus: collections.Counter[NGram] = collections.Counter()
     for segment in segments:
         for reference in segment.references:
-            corpus.update(counts(reference).elements())
+            corpus.update(runs(split(reference), _ORDERS))
             corpus[()] += len(split(reference))
 
     @functools.cache
     def row(segment: Segment) -> list[float]:
         information = [0.0] * _ORDERS
-        references = [counts(reference) for reference in segment.references]
-        for gram, count in counts(segment.output).items():
-            if gram in corpus:
-                matches = min(count, max(reference.get(gram, 0) for reference in references))
-                information[len(gram) - 1] += matches * math.log2(corpus[gram[:-1]] / corpus[gram])
+        ours, matches = ngrams(split(segment.output), _ORDERS), collections.Counter[NGram]()
+        for reference in segment.references:
+            matches |= collections.Counter(
+                filter(ours.__contains__, runs(split(reference), _ORDERS))
+            )
+        for gram, count in (ours & matches).items():
+            information[len(gram) - 1] += count * math.log2(corpus[gram[:-1]] / corpus[gram])
         totals = [max(0, len(split(segment.output)) - n) for n in range(_ORDERS)]
         words = sum(len(split(reference)) for reference in segment.references)
         return [*information, *totals, words, len(references), 1]

@@ -2,7 +2,7 @@
 
 import collections
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 NGram = tuple[str, ...]
@@ -15,8 +15,12 @@ class Segment(NamedTuple):
     references: tuple[str, ...]
 
 
+def runs(words: Sequence[str], longest: int) -> Iterator[NGram]:
+    """Each run of up to `longest` words."""
+    shifted = [words[i:] for i in range(longest)]
+    return itertools.chain(*(zip(*shifted[:n], strict=False) for n in range(1, longest + 1)))
+
+
 def ngrams(words: Sequence[str], longest: int) -> collections.Counter[NGram]:
     """How often each run of up to `longest` words occurs."""
-    shifted = [words[i:] for i in range(longest)]
-    runs = (zip(*shifted[:n], strict=False) for n in range(1, longest + 1))
-    return collections.Counter(itertools.chain.from_iterable(runs))
+    return collections.Counter(runs(words, longest))
