@@ -37,7 +37,7 @@ def statistics(segments: Sequence[Segment]) -> Float[np.ndarray, "segments 13"]:
             information[len(gram) - 1] += count * math.log2(corpus[gram[:-1]] / corpus[gram])
         totals = [max(0, len(split(segment.output)) - n) for n in range(_ORDERS)]
         words = sum(len(split(reference)) for reference in segment.references)
-        return [*information, *totals, words, len(references), 1]
+        return [*information, *totals, words, len(segment.references), 1]
 
     return np.array([row(segment) for segment in segments])
 
