@@ -61,9 +61,10 @@ def test_tables_read_the_same_however_they_were_saved(write, name, content):
     assert (row.mr, row.text, row.problem) == (MR, TEXT, None)
 
 
-@pytest.mark.parametrize("content", [f"{MR}\n\n", f"mr\n{MR}\n", f'mr\n"{MR}"'])
+@pytest.mark.parametrize("content", ["{}\n\n", '"{}"', "mr\n{}\n", 'mr\n"{}"'])
 def test_mrs_alone_need_neither_header_nor_quotes(write, content):
-    assert [row.mr for row in read_rows(write("plans.csv", content))] == [MR]
+    mr = "name[Ash,Elm;  Oak], food[Thai]"
+    assert [row.mr for row in read_rows(write("plans.csv", content.format(mr)))] == [mr]
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,10 @@ def test_random_text_scores_as_in_the_coco_tools(segments):
     assert scores["CIDEr"] == pytest.approx(Cider().compute_score(*theirs)[0])
 
 
+def test_accents_are_the_same_however_they_are_encoded():
+    assert score(["a cafe\u0301 by us"], [["a café by us"]], with_meteor=False)["ROUGE_L"] == 1
+
+
 def test_bleu_is_sacrebleus():
     streams = [[texts[i] if i < len(texts) else None for texts in REFERENCES] for i in range(3)]
     expected = sacrebleu.corpus_bleu(OUTPUTS, streams, lowercase=True).score / 100

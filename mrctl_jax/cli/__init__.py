@@ -5,6 +5,7 @@ imports what needs JAX inside `run`, so that `--help` is quick.
 """
 
 import argparse
+import io
 import logging
 import os
 import signal
@@ -44,6 +45,8 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # results are UTF-8, like the files that we read
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("mrctl_jax")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)

@@ -41,7 +41,7 @@ def each(
 
 def print_json(fields: dict[str, Any]) -> None:
     """Prints one line of JSON Lines."""
-    print(json.dumps(fields, ensure_ascii=False).encode(errors="backslashreplace").decode())
+    print(json.dumps(fields, ensure_ascii=False))
 
 
 def complain(path: str | None, row: Row, problem: object) -> None:

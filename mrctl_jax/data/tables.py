@@ -14,7 +14,7 @@ from mrctl_jax.plan import Example, Plan
 MAX_BYTES = 1 << 29
 TEXT_COLUMNS = ("text", "output", "ref")  # in order of preference
 _HEADER_WITHIN = 20  # lines
-_SEPARATORS = ",\t;|"
+_SEPARATORS = "\t,;|"  # a lone column counts as TSV, so that its MRs' commas need no quotes
 
 
 class Row(NamedTuple):
@@ -46,7 +46,7 @@ def read_rows(path: str | Path, *, with_text: bool = False) -> list[Row]:
     content = read_text(path)
     rows = parse_table(content, path)
     if rows is None:
-        rows = [Row(n, line.strip()) for n, line in _lines(content)]
+        rows = parse_headless(content, "mr", path)
         if rows and not any("[" in row.mr for row in rows):
             raise InputError(f"{path} has no column named mr")
     if not rows:
@@ -87,6 +87,11 @@ def parse_table(content: str, path: str | Path) -> list[Row] | None:
             ):
                 return _from_table("\n".join(lines[above:]), above, separator, path)
     return None
+
+
+def parse_headless(content: str, header: str, path: str | Path) -> list[Row]:
+    """The rows of tab-separated content that lacks its `header`."""
+    return _from_table(f"{header}\n{content}", -1, "\t", path)
 
 
 def _lines(content: str) -> Iterator[tuple[int, str]]:
@@ -143,9 +148,7 @@ def _from_table(content: str, above: int, separator: str, path: str | Path) -> l
     for line, cells in records:
         if [cell.strip().casefold() for cell in cells] == names:
             continue  # the header again, where files were joined
-        if len(names) == 1:  # with no other column, an MR's commas need no quotes
-            rows.append(Row(line, ", ".join(cells).strip()))
-        elif any(map(str.strip, cells[len(names) :])):
+        if any(map(str.strip, cells[len(names) :])):
             problem = f"more cells than the header has: quote any cell with {separator!r} in it"
             rows.append(Row(line, separator.join(cells), "", problem))
         else:

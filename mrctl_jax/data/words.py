@@ -38,7 +38,8 @@ def tokenize(text: str) -> list[str]:
     return [word for chunk in text.split() for word in _split(chunk)]
 
 
-def _clean(text: str) -> str:
+def clean(text: str) -> str:
+    """`text` on one line, with single spaces and composed accents."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -64,10 +65,10 @@ def mark(text: str, copied: Mapping[str, str]) -> list[tuple[str, str | None]]:
     Longer values are found first, in the same letter case if anywhere and else in any.
     Attributes with the same value take its mentions in turn.
     """
-    text = _clean(text)
+    text = clean(text)
     owners: dict[str, list[str]] = {}
     for attribute, value in copied.items():
-        owners.setdefault(_clean(value), []).append(attribute)
+        owners.setdefault(clean(value), []).append(attribute)
     spans: dict[range, str] = {}
     rest = text
     for value in sorted(owners, key=len, reverse=True):

@@ -8,7 +8,8 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mrctl_jax.data.tables import Row, parse_table, read_text
+from mrctl_jax.data.tables import Row, parse_headless, parse_table, read_text
+from mrctl_jax.data.words import clean
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import Plan
 
@@ -28,8 +29,7 @@ def _table(content: str, path: str | Path) -> list[Row] | None:
     is_text = content.lstrip()[:1] in "[{" and not Path(path).suffix.lower().startswith(".json")
     rows = None if is_text and not content.lstrip().startswith('{"') else parse_table(content, path)
     if rows is None and re.match(r'\s*"?[^\t\n]*\]\)?"? *\t', content):
-        rows = parse_table(f"mr\ttext\n{content}", path) or []
-        rows = [row._replace(line=row.line - 1) for row in rows]
+        rows = parse_headless(content, "mr\ttext", path)
     for row in rows or []:
         if row.problem:
             raise InputError(f"{path}, line {row.line}: {row.problem}")
@@ -44,7 +44,7 @@ def _key(mr: str) -> Hashable:
     """The same for MRs that differ only in spacing and letter case."""
     with contextlib.suppress(InputError):
         mr = str(Plan.parse(mr))
-    return " ".join(mr.casefold().split())
+    return clean(mr).casefold()
 
 
 def read_references(path: str | Path) -> References:

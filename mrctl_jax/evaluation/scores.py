@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
+from mrctl_jax.data.words import clean
 from mrctl_jax.errors import InputError
 from mrctl_jax.evaluation.metrics import bleu, cider, meteor, nist, rouge
 from mrctl_jax.evaluation.metrics.segments import Segment
@@ -53,8 +54,8 @@ def _segments(outputs: Sequence[str], references: Sequence[Sequence[str]]) -> li
             raise InputError(f"output {number} needs a list of references that are not empty")
         if max(map(len, (output, *texts))) > MAX_TEXT_CHARACTERS:
             raise InputError(f"segment {number} has a text past {MAX_TEXT_CHARACTERS:,} characters")
-        lines = tuple(" ".join(text.split()) for text in texts if text.strip())
-        segments.append(Segment(" ".join(output.split()), lines))
+        lines = tuple(clean(text) for text in texts if text.strip())
+        segments.append(Segment(clean(output), lines))
     return segments
 
 
