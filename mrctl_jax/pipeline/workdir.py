@@ -14,6 +14,7 @@ from mrctl_jax.errors import InputError
 from mrctl_jax.files import write_json
 from mrctl_jax.pipeline.settings import Settings, leaves
 from mrctl_jax.storage import ModelDirectory
+from mrctl_jax.storage.directory import MANIFEST
 
 # These never change what has been trained.
 _FREE = ("stages", "data.source", "data.data_dir", "example")
@@ -48,7 +49,7 @@ class Record:
             json.dumps(corpus, default=str, sort_keys=True).encode()
         ).hexdigest()
         self.finished: list[str] = []
-        if self._path.exists():
+        if self._path.exists() and (workdir / MANIFEST).exists():
             try:
                 stored = json.loads(self._path.read_bytes())
                 same, self.finished = stored["corpus"] == self._corpus, stored["finished"]
