@@ -77,7 +77,7 @@ def synthesize(directory: str, plans: Rows, runs: int) -> tuple[Timing, float]:
         lambda: model.kernel(plans[:64]), lambda: model.kernel(plans), len(plans), runs
     )
     texts, accepted = map(np.asarray, timing.output)
-    flops = _flops(model.network("generator"), plans[:, 1:], texts)
+    flops = _flops(model.network("generator"), plans[:, 1:], model.codec.phrasebook.contract(texts))
     flops += _flops(model.network("verifier"), texts[:, 1:], plans)
     return timing._replace(output=(texts, accepted)), flops
 
@@ -88,7 +88,7 @@ def sample_batches(directory: str, count: int) -> tuple[list[Pairs], tuple[int, 
     recipe = Settings.from_config(model.directory.config).generator.train
     pairs = encode_examples(model.codec, load_corpus(data_of(model))["train"], seed=0)["generator"]
     epoch = Batches.of(pairs, recipe.batch_size, recipe.shapes).epoch([1])
-    sizes = len(model.codec.plan_tokens), len(model.codec.words)
+    sizes = len(model.codec.plan_tokens), len(model.codec.phrasebook.spellings)
     return list(itertools.islice(epoch, count)), sizes
 
 

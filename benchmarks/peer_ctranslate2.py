@@ -96,7 +96,8 @@ def synthesize(folder: Path, codec: Codec, setup: Setup, plans: Rows, runs: int)
         )
         for role in ("generator", "verifier")
     )
-    folded = {str(i): str(same) for i, same in enumerate(codec.folded)}
+    spelt = {str(i): row[row != PAD] for i, row in enumerate(codec.phrasebook.spellings)}
+    folded = {token: [str(word) for word in codec.folded[words]] for token, words in spelt.items()}
     tokens = [[str(token) for token in plan[1:] if token != PAD] for plan in plans.tolist()]
 
     def work(sources: list[list[str]] = tokens) -> tuple[list[list[str]], list[bool]]:
@@ -104,15 +105,16 @@ def synthesize(folder: Path, codec: Codec, setup: Setup, plans: Rows, runs: int)
             sources,
             max_batch_size=setup.batch,
             beam_size=1,
-            max_decoding_length=codec.writing_length - 1,
+            max_decoding_length=codec.writing_steps - 1,
             return_end_token=True,
         )
         texts = [result.hypotheses[0] for result in found]
-        read = [[folded[token] for token in text] for text in texts]
+        read = [[word for token in text for word in folded[token]] for text in texts]
         scores = verifier.score_batch(read, [s[:-1] for s in sources], max_batch_size=setup.batch)
         return texts, [min(score.log_probs) > -math.log(2) for score in scores]
 
     timing = measure(lambda: work(tokens[:64]), work, len(plans), runs)
     texts, accepted = timing.output
-    rows = pad([[START, *map(int, text)] for text in texts], codec.writing_length)
+    words = ([START, *(word for token in text for word in spelt[token])] for text in texts)
+    rows = pad([row[: codec.writing_length] for row in words], codec.writing_length)
     return timing._replace(output=(rows, np.array(accepted)))

@@ -45,6 +45,7 @@ def get_config() -> ConfigDict:
             "development": False,
             "min_count": 3,
             "max_words": 126,
+            "phrases": 0,
             "aliases": ("priceRange[high] = expensive",),  # as the original E2E corpus spells it
         },
         "controls": (),

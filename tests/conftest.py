@@ -12,11 +12,12 @@ from mrctl_jax import cli
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
-# The quickstart with both controls. Most tests share the one model that this trains.
+# The quickstart with both controls and phrases. Most tests share the model that it trains.
 TRAINING = (
     "--config=quickstart",
     "--config.controls=sentences,length",
     "--config.data.development=true",
+    "--config.data.phrases=20",
     "--config.orders=4",
 )
 

@@ -10,8 +10,10 @@ from mrctl_jax.data import synthetic
 from mrctl_jax.data.batches import Batches, Pairs
 from mrctl_jax.data.codec import pad
 from mrctl_jax.data.corpus import hold_out
+from mrctl_jax.data.phrasebook import Phrasebook
 from mrctl_jax.data.tables import read_rows
 from mrctl_jax.data.words import delexicalize, lexicalize
+from mrctl_jax.special_tokens import END, START
 
 MR, TEXT = "name[Café £], food[Thai]", 'A "good" place, they say.'
 QUOTED = '"A ""good"" place, they say."'
@@ -103,6 +105,16 @@ def test_an_epoch_has_each_example_once_and_whole_in_few_shapes(lengths, size):
     assert sorted(seen) == [(i + 1, *pair) for i, pair in enumerate(lengths)]
     assert len({(batch.source.shape, batch.target.shape) for batch in epoch}) <= 3
     assert len(epoch) == len(batches)
+
+
+@given(st.lists(st.lists(st.integers(3, 7), max_size=9), min_size=1))
+def test_phrases_spell_out_to_the_words_that_they_replaced(texts):
+    rows = pad([[START, *text, END] for text in texts * 10], 11)
+    book = Phrasebook.learn(rows, words=8, most=6)
+    contracted = book.contract(rows)
+    assert (np.count_nonzero(contracted) < np.count_nonzero(rows)) == bool(book.merges)
+    for row, words in zip(rows, book.spellings[contracted], strict=True):
+        assert words[words > 0].tolist() == row[row > 0].tolist()
 
 
 def test_the_development_set_is_seeded_and_shares_no_mr_with_training():

@@ -34,7 +34,7 @@ def encode_examples(codec: Codec, examples: Sequence[Example], seed: int) -> dic
     texts = codec.encode_texts(words)
     after_end = np.cumsum(plans == END, axis=1) > (plans == END)
     return {
-        "generator": Pairs(plans[:, 1:], texts),
+        "generator": Pairs(plans[:, 1:], codec.phrasebook.contract(texts)),
         "verifier": Pairs(codec.folded[texts[:, 1:]], np.where(after_end, PAD, plans)),
     }
 

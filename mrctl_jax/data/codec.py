@@ -24,6 +24,7 @@ import numpy as np
 from jaxtyping import Int
 
 from mrctl_jax.data.corpus import DataSettings
+from mrctl_jax.data.phrasebook import Phrasebook
 from mrctl_jax.data.words import delexicalize, lexicalize, placeholder
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import LENGTHS, Example, Fact, Plan, Schema
@@ -31,6 +32,7 @@ from mrctl_jax.special_tokens import END, PAD, SPECIAL_TOKENS, START, UNKNOWN
 
 CONTROLS = ("sentences", "length")
 _SENTENCES, _STOP = "[sentences]", "[stop]"
+_PHRASE_SAMPLE = 10_000  # texts
 _CHARACTERS_PER_TOKEN = 1000  # only to refuse a huge text before tokenising it
 
 Rows = Int[np.ndarray, "rows length"]
@@ -45,6 +47,11 @@ def pad(rows: Sequence[Sequence[int]], length: int) -> Rows:
     return array
 
 
+def _room_for(lengths: Int[np.ndarray, " rows"]) -> int:
+    """A width that all but one row in a thousand fit, since each step attends over all of it."""
+    return 8 * math.ceil(np.quantile(lengths, 0.999) / 8)
+
+
 @dataclasses.dataclass(frozen=True)
 class Codec:
     """A model's vocabularies.
@@ -52,17 +59,20 @@ class Codec:
     Attributes:
         schema: The domain.
         words: The text vocabulary, frequent words first.
+        merges: Those of the generator's `Phrasebook`.
         max_words: The longest text that the models can read.
-        writing_length: The width of the rows that the generator writes. All but one training
-            text in a thousand fit, since each step attends over the whole width.
+        writing_length: The width of a generated row, in words.
+        writing_steps: The same in words and phrases.
         controls: Which of `CONTROLS` a plan may use.
         middle: The fewest and the most words in a text of middle length.
     """
 
     schema: Schema
     words: tuple[str, ...]
+    merges: tuple[tuple[int, int], ...]
     max_words: int
     writing_length: int
+    writing_steps: int
     controls: tuple[str, ...]
     middle: tuple[int, int]
 
@@ -70,7 +80,7 @@ class Codec:
     def learn(
         cls, examples: Sequence[Example], data: DataSettings, controls: Sequence[str]
     ) -> "Codec":
-        """Learns the schema, the frequent words and the length classes."""
+        """Learns the schema, the frequent words and phrases, and the length classes."""
         schema = Schema.learn(examples).with_aliases(data.aliases)
         min_count, max_words = data.min_count, data.max_words
         texts = [delexicalize(text, schema.copied(plan)) for plan, text in examples]
@@ -80,9 +90,17 @@ class Codec:
         lengths = np.array([len(text) for text in texts])
         mean = lengths.mean()
         middle = int(np.ceil((lengths.min() + mean) / 2)), int((mean + lengths.max()) / 2)
-        writing = min(max_words + 2, 8 * math.ceil((np.quantile(lengths, 0.999) + 2) / 8))
-        vocabulary = (*SPECIAL_TOKENS, *slots, *words)
-        return cls(schema, vocabulary, max_words, writing, tuple(controls), middle)
+        vocabulary, writing = (
+            (*SPECIAL_TOKENS, *slots, *words),
+            min(max_words + 2, _room_for(lengths + 2)),
+        )
+        codec = cls(schema, vocabulary, (), max_words, writing, writing, tuple(controls), middle)
+        rows = codec.encode_texts(text for text in texts if len(text) <= max_words)
+        book = Phrasebook.learn(
+            rows[:: 1 + len(rows) // _PHRASE_SAMPLE], len(vocabulary), data.phrases
+        )
+        steps = min(writing, _room_for((book.contract(rows) != PAD).sum(axis=1)))
+        return dataclasses.replace(codec, merges=book.merges, writing_steps=steps)
 
     # Plans
 
@@ -157,6 +175,11 @@ class Codec:
     def text_length(self) -> int:
         """The width of a text row."""
         return self.max_words + 2
+
+    @functools.cached_property
+    def phrasebook(self) -> Phrasebook:
+        """The tokens that the generator writes. The verifier reads words."""
+        return Phrasebook(len(self.words), self.merges)
 
     @functools.cached_property
     def folded(self) -> Int[np.ndarray, " words"]:

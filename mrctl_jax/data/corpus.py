@@ -30,6 +30,7 @@ class DataSettings:
     development: bool
     min_count: int
     max_words: int
+    phrases: int
     aliases: tuple[str, ...]
 
     def __post_init__(self) -> None:
@@ -37,8 +38,10 @@ class DataSettings:
             raise unknown("corpus", self.corpus, CORPORA)
         if self.source and self.corpus == "synthetic":
             raise ValueError("the synthetic corpus is made, not read, so it takes no source")
-        if min(self.size, self.min_count, self.max_words) < 1:
-            raise ValueError("size, min_count and max_words must be positive")
+        if min(self.size, self.min_count, self.max_words) < 1 or self.phrases < 0:
+            raise ValueError(
+                "size, min_count and max_words must be positive, and phrases not negative"
+            )
 
 
 def hold_out(examples: list[Example]) -> tuple[list[Example], list[Example]]:

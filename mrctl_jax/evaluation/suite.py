@@ -16,7 +16,7 @@ from mrctl_jax.evaluation.corrupter import Corrupter
 from mrctl_jax.evaluation.inputs import read_outputs
 from mrctl_jax.evaluation.references import score_against
 from mrctl_jax.generation.model import Model
-from mrctl_jax.generation.realizers import GreedyRealizer
+from mrctl_jax.generation.realizers import GREEDY
 from mrctl_jax.plan import Example, Plan, Verdict, Verifier
 from mrctl_jax.synthesis import PlanSet, development_plans, plan_rows
 from mrctl_jax.verification.e2e_judge import RuleVerifier, resolve
@@ -74,7 +74,7 @@ class Suite:
         results = model.generate_many(everything)
         judged = _verify(self.judge, [Example(result.plan, result.text) for result in results])
         found = (
-            Item(r.plan, r.text, r.verified and r.method == GreedyRealizer.name, r.verdict, verdict)
+            Item(r.plan, r.text, r.verified and r.method == GREEDY, r.verdict, verdict)
             for r, verdict in zip(results, judged, strict=True)
         )
         items = {name: list(itertools.islice(found, len(some))) for name, some in sets.items()}

@@ -2,19 +2,15 @@
 
 from typing import NamedTuple
 
-import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Int
 
 from mrctl_jax.data.codec import Codec
-from mrctl_jax.decoding import Decoder, Spread, greedy_search
+from mrctl_jax.decoding import Decoder, Spread
+from mrctl_jax.generation.writing import QUEUE, SLOTS, write_greedily
 from mrctl_jax.models.transformer import Params
-from mrctl_jax.special_tokens import START
 from mrctl_jax.storage import Network
 from mrctl_jax.verification.trained import accepts
-
-# Fewer slots spend their time fetching weights. A shorter queue leaves more idle at its end.
-SLOTS, QUEUE = 128, 16
 
 
 class Synthesized(NamedTuple):
@@ -31,8 +27,7 @@ def make_kernel(codec: Codec, generator: Network, verifier: Network) -> Spread[S
         params: tuple[Params, Params], plans: Int[Array, "rows plan"], count: Array, tile: int
     ) -> Synthesized:
         writer, reader = Decoder(generator.model, params[0]), Decoder(verifier.model, params[1])
-        starts, length = jnp.full(len(plans), START), codec.writing_length
-        texts = greedy_search(writer, plans[:, 1:], starts, count, length=length, slots=tile)
+        texts = write_greedily(writer, codec, plans, count, tile)
         accepted = accepts(reader, codec, plans, texts, count, tile=max(1, tile // 16))
         return Synthesized(texts, accepted)
 

@@ -9,7 +9,7 @@ from mrctl_jax.decoding import Spread
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.generation.kernel import Synthesized, make_kernel
 from mrctl_jax.generation.ladder import Rung, climb, rung
-from mrctl_jax.generation.realizers import BeamRealizer, GreedyRealizer
+from mrctl_jax.generation.realizers import GREEDY, search_realizers
 from mrctl_jax.plan import Plan, Realizer, Result, Schema, Verdict, Verifier
 from mrctl_jax.special_tokens import END
 from mrctl_jax.storage import ModelDirectory, Network
@@ -55,8 +55,9 @@ class Model:
     def realizers(self) -> dict[str, Realizer]:
         """The rungs of the default ladder, by name."""
         generator, beams = self.network("generator"), self.directory.config["beams"]
-        ladder = GreedyRealizer(self.codec, generator), BeamRealizer(self.codec, generator, beams)
-        return {realizer.name: realizer for realizer in ladder}
+        return {
+            realizer.name: realizer for realizer in search_realizers(self.codec, generator, beams)
+        }
 
     @functools.cached_property
     def kernel(self) -> Spread[Synthesized]:
@@ -106,7 +107,7 @@ class Model:
         return check(self.verifier, plans, texts, ignore_order=ignore_order)
 
     def _rung(self, realizer: str | Realizer, verifier: Verifier | None) -> Rung:
-        if realizer == GreedyRealizer.name and verifier is None:
+        if realizer == GREEDY and verifier is None:
             return self._kernel_rung
         if isinstance(realizer, str):
             if realizer not in self.realizers:
@@ -128,5 +129,5 @@ class Model:
         for i, (plan, text) in enumerate(zip(plans, words, strict=True)):
             read = Plan(plan.facts, plan.breaks, codec.length_class(len(text)))
             verdict = verdicts[i] if i in verdicts else Verdict.compare(plan, read)
-            results.append(Result(plan, codec.join(plan, text), verdict, GreedyRealizer.name))
+            results.append(Result(plan, codec.join(plan, text), verdict, GREEDY))
         return results

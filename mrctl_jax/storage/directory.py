@@ -29,7 +29,7 @@ def _digest(content: bytes) -> str:
 
 def _fingerprint(codec: Codec) -> str:
     """Changes whenever a token's id would, so that weights never meet another vocabulary."""
-    return _digest(json.dumps([codec.plan_tokens, codec.words]).encode())
+    return _digest(json.dumps([codec.plan_tokens, codec.words + codec.merges]).encode())
 
 
 class ModelDirectory:

@@ -1,0 +1,47 @@
+"""The generator's two searches, from rows of plans to rows of words."""
+
+import jax.numpy as jnp
+from jaxtyping import Array, Int
+
+from mrctl_jax.data.codec import Codec
+from mrctl_jax.decoding import Decoder, beam_search, greedy_search, map_tiles
+from mrctl_jax.special_tokens import PAD, START
+
+# Fewer slots spend their time fetching weights. A shorter queue leaves more idle at its end.
+SLOTS, QUEUE = 128, 16
+
+
+def _spell_out(codec: Codec, tokens: Int[Array, "*rows steps"]) -> Int[Array, "*rows text"]:
+    """Puts each phrase's words in its place. A text that grows too long loses its end."""
+    spellings = jnp.asarray(codec.phrasebook.spellings)
+    sizes = (spellings != PAD).sum(axis=1)[tokens]
+    ends, places = jnp.cumsum(sizes, axis=-1), jnp.arange(codec.writing_length)
+    step = jnp.minimum((ends[..., None, :] <= places[:, None]).sum(axis=-1), tokens.shape[-1] - 1)
+    token, first = (jnp.take_along_axis(x, step, axis=-1) for x in (tokens, ends - sizes))
+    return jnp.where(places < ends[..., -1:], spellings[token, places - first], PAD)
+
+
+def write_greedily(
+    writer: Decoder, codec: Codec, plans: Int[Array, "rows plan"], count: Array, tile: int
+) -> Int[Array, "rows text"]:
+    """The greedy text of each of the first `count` plans."""
+    starts, steps = jnp.full(len(plans), START), codec.writing_steps
+    tokens = greedy_search(writer, plans[:, 1:], starts, count, length=steps, slots=tile)
+    return _spell_out(codec, tokens)
+
+
+def write_beams(
+    writer: Decoder,
+    codec: Codec,
+    plans: Int[Array, "rows plan"],
+    count: Array,
+    tile: int,
+    beams: int,
+) -> Int[Array, "rows beams text"]:
+    """The texts that a beam finds for each of the first `count` plans, best first."""
+
+    def some(sources: Int[Array, "tile source"]) -> Int[Array, "tile beams text"]:
+        tokens, scores = beam_search(writer, sources, length=codec.writing_steps, beams=beams)
+        return _spell_out(codec, jnp.where(jnp.isfinite(scores)[..., None], tokens, PAD))
+
+    return map_tiles(some, plans[:, 1:], count, tile)
