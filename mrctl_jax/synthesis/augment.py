@@ -3,9 +3,9 @@
 import itertools
 import json
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import tqdm
@@ -14,7 +14,7 @@ from mrctl_jax.data.codec import Codec, Rows
 from mrctl_jax.errors import InputError
 from mrctl_jax.files import replacing, write_json
 from mrctl_jax.generation.model import Model
-from mrctl_jax.synthesis.space import PlanSet, PlanSpace, count_facts
+from mrctl_jax.synthesis.space import PlanSet, PlanSpace
 from mrctl_jax.synthesis.tally import Quotas, Tally
 
 ACCEPTED, BALANCED, REPORT = "accepted.jsonl", "balanced.jsonl", "report.json"
@@ -38,29 +38,26 @@ def augment(
         until_balanced: Whether to skip a plan once its number of facts has filled its quota.
     """
     output, codec, config = Path(output), model.codec, model.directory.config
-    orders, seed = (
-        config["orders"] if orders is None else orders,
-        config["seed"] if seed is None else seed,
-    )
+    orders = config["orders"] if orders is None else orders
+    seed = config["seed"] if seed is None else seed
     if orders < 1 or seed < 0:
         raise InputError("orders must be positive, and seed not negative")
     if (output / REPORT).exists():
         raise InputError(f"{output} already holds a finished pass: name another folder")
-    space, tally, began = PlanSpace(codec), Tally(codec), time.monotonic()
-    training = model.directory.plans("training_plans")
-    known = PlanSet(training, model.directory.plans("held_out_plans"))
-    quotas = Quotas(np.bincount(count_facts(training), minlength=len(codec.schema.attributes) + 1))
+    tally, began = Tally(codec), time.monotonic()
+    quotas = Quotas(model.directory.plans("training_plans"), len(codec.schema.attributes))
 
-    def unseen(blocks: Iterable[Rows]) -> Iterator[Rows]:
-        for block in _with_progress(blocks, space.size(orders)):
-            yield block[known.lacks(block) & (quotas.wanted(block) | (not until_balanced))]
-
+    sampled = _sample_new_plans(model, orders, seed)
+    if until_balanced:
+        sampled = (plans[quotas.wanted(plans)] for plans in sampled)
     with replacing(output / ACCEPTED) as everything, replacing(output / BALANCED) as balanced:
-        for plans in _batches(unseen(space.sample(orders, seed)), model.kernel.rows_per_call):
-            texts, accepted = map(np.asarray, model.kernel(plans))
+        for plans in _batches(sampled, model.kernel.rows_per_call):
+            texts, accepted = map(np.asarray, model.kernel(plans))  # generates, then verifies
             taken = quotas.take(plans, accepted)
             tally.add(plans, accepted)
-            _write(everything, balanced, codec, plans[accepted], texts[accepted], taken[accepted])
+            lines = _as_json_lines(codec, plans[accepted], texts[accepted])
+            everything.writelines(lines)
+            balanced.writelines(itertools.compress(lines, taken[accepted]))
 
     settings = {"orders": orders, "seed": seed, "seconds": round(time.monotonic() - began, 1)}
     report = settings | tally.report(quotas)
@@ -68,13 +65,15 @@ def augment(
     return report
 
 
-def _with_progress(blocks: Iterable[Rows], total: int) -> Iterator[Rows]:
-    """The same rows in small blocks, under a progress bar."""
-    with tqdm.tqdm(desc="augment", total=total, unit=" plans", disable=None) as bar:
-        for block in blocks:
-            for first in range(0, len(block), 1024):
-                yield (some := block[first : first + 1024])
-                bar.update(len(some))
+def _sample_new_plans(model: Model, orders: int, seed: int) -> Iterator[Rows]:
+    """The plans of a pass that the corpus lacks, a few at a time, under a progress bar."""
+    space = PlanSpace(model.codec)
+    known = PlanSet(*map(model.directory.plans, ("training_plans", "held_out_plans")))
+    with tqdm.tqdm(desc="augment", total=space.size(orders), unit=" plans", disable=None) as bar:
+        for block in space.sample(orders, seed):
+            for plans in np.array_split(block, 16):
+                yield plans[known.lacks(plans)]
+                bar.update(len(plans))
 
 
 def _batches(blocks: Iterator[Rows], size: int) -> Iterator[Rows]:
@@ -91,18 +90,10 @@ def _batches(blocks: Iterator[Rows], size: int) -> Iterator[Rows]:
         yield np.concatenate(waiting)
 
 
-def _write(
-    everything: IO[str],
-    balanced: IO[str],
-    codec: Codec,
-    plans: Rows,
-    texts: Rows,
-    taken: np.ndarray,
-) -> None:
+def _as_json_lines(codec: Codec, plans: Rows, texts: Rows) -> list[str]:
     lines = []
     for plan_row, text_row in zip(plans.tolist(), texts.tolist(), strict=True):
         plan = codec.decode_plan(plan_row)
         pair = {"mr": str(plan), "text": codec.join(plan, codec.decode_words(text_row))}
         lines.append(json.dumps(pair, ensure_ascii=False) + "\n")
-    everything.writelines(lines)
-    balanced.writelines(itertools.compress(lines, taken))
+    return lines

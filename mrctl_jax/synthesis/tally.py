@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Bool
 
 from mrctl_jax.data.codec import Codec, Rows
 from mrctl_jax.synthesis.space import count_facts
@@ -12,8 +12,8 @@ from mrctl_jax.synthesis.space import count_facts
 class Quotas:
     """How many more pairs each number of facts needs, to be as common as the commonest."""
 
-    def __init__(self, original: Int[np.ndarray, " facts"]) -> None:
-        self.original = original
+    def __init__(self, training: Rows, most_facts: int) -> None:
+        self.original = np.bincount(count_facts(training), minlength=most_facts + 1)
         self.left = self.original.max() - self.original
 
     def wanted(self, plans: Rows) -> Bool[np.ndarray, " rows"]:
