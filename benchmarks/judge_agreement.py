@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mrctl_jax import Plan
 from mrctl_jax.data import e2e_refined
+from mrctl_jax.data.tables import read_rows
 from mrctl_jax.evaluation.accuracy import mrcheck
 from mrctl_jax.verification import check
 from mrctl_jax.verification.e2e_judge import GRADE_OF_AMOUNT, RuleVerifier
@@ -22,12 +23,14 @@ def _labels() -> None:
 
 
 def _systems(folder: Path) -> None:
+    paths = sorted(folder.glob("*.tsv"))
+    outputs = [row for path in paths for row in read_rows(path)]
     rows = [
         row
-        for path in sorted(folder.glob("*.tsv"))
+        for path in paths
         for row in csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t")
     ]
-    plans, texts = [row["MR"] for row in rows], [row["output"] for row in rows]
+    plans, texts = [row.mr for row in outputs], [row.text or "" for row in outputs]
     verdicts = check(RuleVerifier(), plans, texts, ignore_order=True)
     theirs = [not any(int(row[kind]) for kind in ("added", "missing", "valerr")) for row in rows]
 

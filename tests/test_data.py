@@ -54,6 +54,7 @@ def test_a_text_cannot_spell_a_placeholder():
         ("excel.csv", f"\ufeffMR;Ref\r\n{MR};{QUOTED}\r\n;\r\n"),
         ("titled.csv", f'My texts,,\n\nid, Output ,mr\n\n1,{QUOTED}, "{MR}"\n'),
         ("raw.tsv", f"MR\toutput\r{MR}\t{TEXT}\r"),
+        ("single.tsv", f"MR\toutput\n'{MR}'\t'{TEXT}'\n"),
         ("rows.jsonl", f'\n{{"MR": "{MR}", "text": "A \\"good\\" place, they say."}}\n'),
         ("rows.json", f'[{{"mr": "{MR}", "ref": "A \\"good\\" place, they say."}}]'),
     ],

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -15,6 +16,7 @@ MAX_BYTES = 1 << 29
 TEXT_COLUMNS = ("text", "output", "ref")  # in order of preference
 _HEADER_WITHIN = 20  # lines
 _SEPARATORS = "\t,;|"  # a lone column counts as TSV, so that its MRs' commas need no quotes
+_SINGLY_QUOTED_MR = re.compile(r"'[^\[]+\[.*\]'\s*")
 
 
 class Row(NamedTuple):
@@ -148,6 +150,8 @@ def _from_table(content: str, above: int, separator: str, path: str | Path) -> l
     for line, cells in records:
         if [cell.strip().casefold() for cell in cells] == names:
             continue  # the header again, where files were joined
+        if any(_SINGLY_QUOTED_MR.fullmatch(cell) for cell in cells):
+            cells = [cell.strip().removeprefix("'").removesuffix("'") for cell in cells]
         if any(map(str.strip, cells[len(names) :])):
             problem = f"more cells than the header has: quote any cell with {separator!r} in it"
             rows.append(Row(line, separator.join(cells), "", problem))

@@ -28,7 +28,7 @@ def _table(content: str, path: str | Path) -> list[Row] | None:
     """The rows of a table of MRs and texts, which as TSV may lack its header."""
     is_text = content.lstrip()[:1] in "[{" and not Path(path).suffix.lower().startswith(".json")
     rows = None if is_text and not content.lstrip().startswith('{"') else parse_table(content, path)
-    if rows is None and re.match(r'\s*"?[^\t\n]*\]\)?"? *\t', content):
+    if rows is None and re.match(r'\s*"?[^\t\n]*\]\)?["\']? *\t', content):
         rows = parse_headless(content, "mr\ttext", path)
     for row in rows or []:
         if row.problem:
