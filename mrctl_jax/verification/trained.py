@@ -73,7 +73,7 @@ class TrainedVerifier:
             decoder, length = Decoder(network.model, params), codec.plan_length
             return greedy_search(decoder, rows[:, 1:], rows[:, 0], count, length=length, slots=tile)
 
-        self.codec, self.network = codec, network
+        self.codec = codec
         self._search = Spread(search, network.params, tile=64, tiles=8)
 
     def admit(self, plan: Plan, text: str) -> Plan:
