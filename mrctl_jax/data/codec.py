@@ -90,10 +90,8 @@ class Codec:
         lengths = np.array([len(text) for text in texts])
         mean = lengths.mean()
         middle = int(np.ceil((lengths.min() + mean) / 2)), int((mean + lengths.max()) / 2)
-        vocabulary, writing = (
-            (*SPECIAL_TOKENS, *slots, *words),
-            min(max_words + 2, _room_for(lengths + 2)),
-        )
+        vocabulary = (*SPECIAL_TOKENS, *slots, *words)
+        writing = min(max_words + 2, _room_for(lengths + 2))
         codec = cls(schema, vocabulary, (), max_words, writing, writing, tuple(controls), middle)
         rows = codec.encode_texts(text for text in texts if len(text) <= max_words)
         book = Phrasebook.learn(

@@ -4,7 +4,7 @@ import collections
 import contextlib
 import logging
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,10 +24,14 @@ class References(NamedTuple):
     mrs: list[str] | None
 
 
-def _table(content: str, path: str | Path) -> list[Row] | None:
-    """The rows of a table of MRs and texts, which as TSV may lack its header."""
-    is_text = content.lstrip()[:1] in "[{" and not Path(path).suffix.lower().startswith(".json")
-    rows = None if is_text and not content.lstrip().startswith('{"') else parse_table(content, path)
+def _read(path: str | Path) -> tuple[str, list[Row] | None]:
+    """A file's content, and its rows if it is a table of MRs and texts. TSV may lack its header."""
+    content, suffix = read_text(path), Path(path).suffix.lower()
+    if not (start := content.lstrip()[:2]):
+        raise InputError(f"{path} is empty")
+    # A plain text may open with a bracket, which does not make it JSON.
+    is_text = start[0] in "[{" and start != '{"' and not suffix.startswith(".json")
+    rows = None if is_text else parse_table(content, path)
     if rows is None and re.match(r'\s*"?[^\t\n]*\]\)?["\']? *\t', content):
         rows = parse_headless(content, "mr\ttext", path)
     for row in rows or []:
@@ -35,12 +39,12 @@ def _table(content: str, path: str | Path) -> list[Row] | None:
             raise InputError(f"{path}, line {row.line}: {row.problem}")
     if rows and all(row.text is None for row in rows):
         raise InputError(f"{path} needs a column text, output or ref beside mr")
-    if rows is None and Path(path).suffix.lower() == ".csv":
+    if rows is None and suffix == ".csv":
         raise InputError(f"{path} has no column named mr")
-    return rows
+    return content, rows
 
 
-def _key(mr: str) -> Hashable:
+def _key(mr: str) -> str:
     """The same for MRs that differ only in spacing and letter case."""
     with contextlib.suppress(InputError):
         mr = str(Plan.parse(mr))
@@ -49,15 +53,12 @@ def _key(mr: str) -> Hashable:
 
 def read_references(path: str | Path) -> References:
     """A table grouped by MR, blocks between blank lines, or else one reference to a line."""
-    content = read_text(path)
-    if not content.strip():
-        raise InputError(f"{path} is empty")
-    rows = _table(content, path)
+    content, rows = _read(path)
     if rows is None:
         blocks = [block.split("\n") for block in _BLANK_LINES.split(content.strip())]
         return References(blocks if len(blocks) > 1 else [[line] for line in blocks[0]], None)
     keys = {mr: _key(mr) for mr in {row.mr for row in rows}}
-    groups: dict[Hashable, list[Row]] = collections.defaultdict(list)
+    groups: dict[str, list[Row]] = collections.defaultdict(list)
     for row in rows:
         if not row.mr or not row.text:
             raise InputError(f"{path}, line {row.line}: the MR or its reference is empty")
@@ -68,10 +69,7 @@ def read_references(path: str | Path) -> References:
 
 def read_outputs(path: str | Path, expected: int) -> tuple[list[Row], bool]:
     """A system's texts, and whether they come with MRs. Plain lines must number `expected`."""
-    content = read_text(path)
-    if not content.strip():
-        raise InputError(f"{path} is empty")
-    rows = _table(content, path)
+    content, rows = _read(path)
     has_mrs = rows is not None
     if rows is None:
         lines = content.removesuffix("\n").split("\n")

@@ -1,6 +1,7 @@
 """The evaluation of a model, or of another system's texts, on one split."""
 
 import dataclasses
+import functools
 import itertools
 import logging
 import random
@@ -57,7 +58,7 @@ class Suite:
         if self.split not in self.corpus:
             raise unknown("split", self.split, self.corpus)
 
-    @property
+    @functools.cached_property
     def _examples(self) -> list[Example]:
         return [Example(Plan(plan.facts), text) for plan, text in self.corpus[self.split]]
 
@@ -164,12 +165,10 @@ def reorder(model: Model, plans: Sequence[Plan], seed: int) -> list[Plan]:
     """Up to four other orders of each plan, none of which the model was trained on."""
     parts = [part for part in ("training_plans", "synthesized_plans") if part in model.directory]
     trained, rng = PlanSet(*map(model.directory.plans, parts)), random.Random(seed)
-    reordered = []
+    reordered: list[Plan] = []
     for plan in plans:
         drawn = (tuple(rng.sample(plan.facts, len(plan.facts))) for _ in range(_DRAWS_PER_ITEM))
         others = [Plan(facts) for facts in dict.fromkeys(drawn) if facts != plan.facts]
         unseen = trained.lacks(plan_rows(model.codec, others))
-        reordered += [other for other, keep in zip(others, unseen, strict=True) if keep][
-            :_ORDERS_PER_ITEM
-        ]
+        reordered += itertools.islice(itertools.compress(others, unseen), _ORDERS_PER_ITEM)
     return reordered

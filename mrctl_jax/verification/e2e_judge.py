@@ -10,7 +10,16 @@ from collections.abc import Sequence
 from mrctl_jax.data.words import fold, mark
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import UNNAMED, Attribute, Fact, Plan, Schema, Verdict
-from mrctl_jax.verification.e2e_rules import DENIAL, FALLBACKS, HINTS, NEARNESS, RULES, VALUES, Rule
+from mrctl_jax.verification.e2e_rules import (
+    DENIAL,
+    FALLBACKS,
+    FAMILY,
+    HINTS,
+    NEARNESS,
+    RULES,
+    VALUES,
+    Rule,
+)
 
 MAX_CHARACTERS = 20_000
 _SCHEMA = Schema(
@@ -19,6 +28,7 @@ _SCHEMA = Schema(
 _ANY_FOOD = Schema(
     tuple(Attribute("food", copied=True) if a.name == "food" else a for a in _SCHEMA.attributes)
 )
+_CUISINES = frozenset(value.casefold() for value in VALUES["food"])
 
 Mention = tuple[int, Fact]  # a place in the text, and what is said there
 
@@ -99,7 +109,7 @@ def read(plan: Plan, text: str) -> Plan:
 
     places: dict[Fact, int] = {}
     for place, (name, value) in sorted(_merge_grades(plan, names + stated + implied)):
-        denied = name != "familyFriendly" and _follows(DENIAL, rest, place)
+        denied = name != FAMILY and _follows(DENIAL, rest, place)
         places.setdefault(Fact(name, f"not {value}" if denied else value), place)
     ends = [*(end.start() for end in _SENTENCE_END.finditer(masked)), len(masked)]
     breaks = {sum(place < end for place in places.values()) for end in ends}
@@ -125,8 +135,8 @@ class RuleVerifier:
 
 def resolve(plan: Plan) -> Plan:
     """`plan` in the judge's spelling. A cuisine that the rules lack is to be said word for word."""
-    known = {value.casefold() for value in VALUES["food"]}
     new = any(
-        _SCHEMA[name].name == "food" and value.casefold() not in known for name, value in plan.facts
+        _SCHEMA[name].name == "food" and value.casefold() not in _CUISINES
+        for name, value in plan.facts
     )
     return (_ANY_FOOD if new else _SCHEMA).resolve(plan)
