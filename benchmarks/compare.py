@@ -37,10 +37,12 @@ def _synthesis(model: str, count: int, runs: int, ceiling: float) -> None:
 
     plans = _apart("ours.sample_plans", model, count)
     with tempfile.TemporaryDirectory() as name:
-        codec = _apart("peer_ctranslate2.convert", model, Path(name))
+        codec, context = _apart("peer_ctranslate2.convert", model, Path(name))
 
         def peer(setup: Any, some: Any, runs: int) -> Timing:
-            return _apart("peer_ctranslate2.synthesize", Path(name), codec, setup, some, runs)
+            return _apart(
+                "peer_ctranslate2.synthesize", Path(name), codec, context, setup, some, runs
+            )
 
         best = {}
         for setup in setups(len(os.sched_getaffinity(0))):

@@ -8,9 +8,10 @@ import numpy as np
 
 from benchmarks.timing import Timing, measure
 from mrctl_jax import devices
-from mrctl_jax.data.batches import Batches, Pairs, encode_examples
+from mrctl_jax.data.batches import Batches, Pairs
 from mrctl_jax.data.codec import Rows
 from mrctl_jax.data.corpus import load_corpus
+from mrctl_jax.data.lessons import Lesson, generator_pairs
 from mrctl_jax.generation.model import Model
 from mrctl_jax.pipeline import Settings, data_of
 from mrctl_jax.special_tokens import PAD
@@ -86,7 +87,8 @@ def sample_batches(directory: str, count: int) -> tuple[list[Pairs], tuple[int, 
     """The first batches of an epoch of the generator's training, and its vocabularies' sizes."""
     model = _load(directory)
     recipe = Settings.from_config(model.directory.config).generator.train
-    pairs = encode_examples(model.codec, load_corpus(data_of(model))["train"], seed=0)["generator"]
+    lessons = [Lesson.of(model.codec, example) for example in load_corpus(data_of(model))["train"]]
+    pairs = generator_pairs(model.codec, lessons, seed=0)
     epoch = Batches.of(pairs, recipe.batch_size, recipe.shapes).epoch([1])
     sizes = len(model.codec.plan_tokens), len(model.codec.phrasebook.spellings)
     return list(itertools.islice(epoch, count)), sizes

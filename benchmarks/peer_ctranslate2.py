@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import ctranslate2
 import numpy as np
 from ctranslate2.specs import TransformerSpec
+from ctranslate2.specs.common_spec import EmbeddingsMerge
 
 from benchmarks.timing import Timing, measure
 from mrctl_jax.data.codec import Codec, Rows, pad
@@ -38,7 +39,12 @@ def _fill_attention(spec: Any, norm: Any, weights: Any, groups: list[list[str]])
 
 
 def _fill_stack(spec: Any, embeddings: Any, params: Any, name: str, side: str) -> None:
-    embeddings.weight = params[f"{side}_embedding"]["tokens"]["embedding"]
+    # A source token's neighbours are features, each with its own scaled copy of the embeddings.
+    table = params[f"{side}_embedding"]["tokens"]["embedding"].copy()
+    table[PAD] *= len(embeddings) == 1
+    scales = params[f"{side}_embedding"].get("neighbours", [1])
+    for feature, scale in zip(embeddings, scales, strict=True):
+        feature.weight = table * scale
     spec.position_encodings.encodings = params[f"{side}_embedding"]["positions"]
     spec.layer_norm.gamma = params[f"{name}_norm"]["scale"]
     for i, layer in enumerate(spec.layer):
@@ -53,8 +59,11 @@ def _fill_stack(spec: Any, embeddings: Any, params: Any, name: str, side: str) -
         layer.ffn.linear_1.weight = block["contract"]["kernel"].T
 
 
-def convert(directory: str, folder: Path) -> Codec:
-    """Writes the generator and the verifier in CTranslate2's format. A token is its id, as text."""
+def convert(directory: str, folder: Path) -> tuple[Codec, int]:
+    """Writes the generator and the verifier in CTranslate2's format. A token is its id, as text.
+
+    Returns the codec, and how many neighbours on each side the verifier embeds with a word.
+    """
     from mrctl_jax.storage import ModelDirectory  # the timed process must not import JAX
 
     stored = ModelDirectory(directory)
@@ -66,13 +75,16 @@ def convert(directory: str, folder: Path) -> Codec:
             sizes.heads,
             rms_norm=True,
             multi_query_attention=sizes.kv_heads == 1 < sizes.heads,
+            num_source_embeddings=2 * sizes.context + 1,
+            embeddings_merge=EmbeddingsMerge.ADD,
         )
-        _fill_stack(spec.encoder, spec.encoder.embeddings[0], params, "encoder", "source")
-        _fill_stack(spec.decoder, spec.decoder.embeddings, params, "decoder", "target")
+        _fill_stack(spec.encoder, spec.encoder.embeddings, params, "encoder", "source")
+        _fill_stack(spec.decoder, [spec.decoder.embeddings], params, "decoder", "target")
         spec.decoder.projection.weight = params["logits"]["kernel"].T
         spec.decoder.projection.bias = params["logits"]["bias"].copy()
         spec.decoder.projection.bias[[PAD, START, UNKNOWN]] = -1e4
-        spec.register_source_vocabulary([str(i) for i in range(model.source.vocabulary)])
+        for _ in spec.encoder.embeddings:
+            spec.register_source_vocabulary([str(i) for i in range(model.source.vocabulary)])
         spec.register_target_vocabulary([str(i) for i in range(model.target.vocabulary)])
         spec.config.bos_token = spec.config.decoder_start_token = str(START)
         spec.config.eos_token, spec.config.unk_token = str(END), str(UNKNOWN)
@@ -81,10 +93,18 @@ def convert(directory: str, folder: Path) -> Codec:
         spec.optimize()
         (folder / role).mkdir(parents=True)
         spec.save(str(folder / role))
-    return stored.codec
+    return stored.codec, stored.network("verifier").model.sizes.context
 
 
-def synthesize(folder: Path, codec: Codec, setup: Setup, plans: Rows, runs: int) -> Timing:
+def _with_neighbours(words: list[str], context: int) -> list[str]:
+    padded = [str(PAD)] * context + words + [str(PAD)] * context
+    windows = zip(*(padded[i:] for i in range(2 * context + 1)), strict=False)
+    return list(map("\uffe8".join, windows))
+
+
+def synthesize(
+    folder: Path, codec: Codec, context: int, setup: Setup, plans: Rows, runs: int
+) -> Timing:
     """Times generating and verifying. A plan passes if each of its tokens has most of the mass."""
     generator, verifier = (
         ctranslate2.Translator(
@@ -110,6 +130,7 @@ def synthesize(folder: Path, codec: Codec, setup: Setup, plans: Rows, runs: int)
         )
         texts = [result.hypotheses[0] for result in found]
         read = [[word for token in text for word in folded[token]] for text in texts]
+        read = [_with_neighbours(words, context) for words in read] if context else read
         scores = verifier.score_batch(read, [s[:-1] for s in sources], max_batch_size=setup.batch)
         return texts, [min(score.log_probs) > -math.log(2) for score in scores]
 

@@ -1,4 +1,4 @@
-"""Small models for E2E refined that train in minutes. It holds out the development set.
+"""The model that ships: small, with every control, and taught on right and wrong made texts too.
 
     mrctl train --config compact --workdir runs/compact
 
@@ -10,13 +10,18 @@ from mrctl_jax.configs import paper
 
 
 def get_config() -> ConfigDict:
-    """The paper config at half the width, with fewer layers, one key-value head and phrases."""
+    """The paper config at half the width. Composed texts do the work of augmentation."""
     config = paper.get_config()
-    config.data.update(development=True, min_count=5, phrases=100)
+    config.stages = ("verifier", "generator", "evaluate")
+    config.controls = ("sentences", "length")
+    config.data.update(development=True, min_count=5, written_words=500, relative_length=True)
+    config.data.update(phrases=100, phrase_share=0.3)
+    config.data.update(curated=True, swapped=1000, composed=4000, wrong=115_000)
     for role in (config.verifier, config.generator):
-        role.model.update(width=128, hidden=256, heads=4, kv_heads=1, encoder_layers=2)
-        role.train.update(learning_rate=2e-3, epochs=7, shapes=4)
-        role.retrain_epochs = 3
-    config.generator.model.decoder_layers = 2
-    config.verifier.model.decoder_layers = 1
+        role.model.update(width=128, hidden=256, heads=4, kv_heads=1, dropout=0.05)
+        role.model.update(encoder_layers=2, decoder_layers=2)
+        role.train.update(muon=True, learning_rate=4e-3, batch_size=256, shapes=4)
+    config.generator.train.update(epochs=4, average=0.99)
+    config.verifier.train.update(epochs=3)
+    config.verifier.model.context = 2
     return config

@@ -18,6 +18,7 @@ def _role() -> dict:
             "encoder_layers": 3,
             "decoder_layers": 3,
             "dropout": 0.1,
+            "context": 0,
         },
         "train": {
             "learning_rate": 5e-4,
@@ -27,6 +28,7 @@ def _role() -> dict:
             "epochs": 100,
             "patience": 2,
             "shapes": 6,
+            "muon": False,
         },
         "retrain_epochs": 100,
     }
@@ -47,6 +49,13 @@ def get_config() -> ConfigDict:
             "max_words": 126,
             "phrases": 0,
             "aliases": ("priceRange[high] = expensive",),  # as the original E2E corpus spells it
+            "phrase_share": 0.0,
+            "written_words": 0,
+            "relative_length": False,
+            "curated": False,
+            "swapped": 0,
+            "composed": 0,
+            "wrong": 0,
         },
         "controls": (),
         "verifier": _role(),

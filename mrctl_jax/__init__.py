@@ -21,14 +21,14 @@ __all__ = [
     "load",
 ]
 
+SHIPPED = Path(__file__).with_name("shipped")
+
 
 def load(directory: str | Path | None = None) -> "Model":
-    """Opens a model directory, or the workdir of a run. This is what first imports JAX."""
-    if directory is None:
-        raise InputError(
-            "no model ships with this version: name a model directory, "
-            "such as the one that `mrctl train --config quickstart --workdir DIR` makes"
-        )
+    """Opens a model directory or the workdir of a run, or else the model that ships.
+
+    This is what first imports JAX.
+    """
     from mrctl_jax.generation.model import Model
 
-    return Model(directory)
+    return Model(SHIPPED if directory is None else directory)

@@ -40,6 +40,12 @@ def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
 
 
+def for_compute(params: Tree) -> Tree:
+    """Weights in the type to compute in: float32 on a CPU, and bfloat16 on an accelerator."""
+    dtype = np.float32 if on_cpu() else jax.numpy.bfloat16
+    return jax.tree.map(lambda weight: weight.astype(dtype), params)
+
+
 def replicate(tree: Tree) -> Tree:
     """Puts a copy on each device, for a `pmap` argument with `in_axes=None`."""
     start()

@@ -111,7 +111,6 @@ def test_the_command_generates_one_text(mrctl, workdir, model):
     assert mrctl("generate", "--model", workdir, MR) == (0, model.generate(MR).text + "\n", "")
     assert mrctl("generate", "--model", workdir, "name[A], dog[no]").refused("did you mean 'dogs'")
     assert mrctl("generate", "--model", workdir, "--realizer=bean", MR).refused("'beam'")
-    assert mrctl("generate", MR).refused("no model ships")
 
 
 def test_a_bad_row_harms_no_other(mrctl, workdir, write):
@@ -162,7 +161,7 @@ def _weights(folder):
         (lambda d: _weights(d).unlink(), "is missing"),
         (lambda d: _weights(d).write_bytes(_weights(d).read_bytes()[:-4]), "is damaged"),
         (lambda d: shutil.copy(next(d.glob("verifier-*")), _weights(d)), "another model"),
-        (lambda d: _edit(d, lambda m: m.update(format=2)), "its format is 2"),
+        (lambda d: _edit(d, lambda m: m.update(format=9)), "its format is 9"),
         (lambda d: _edit(d, lambda m: m["schema"]["attributes"].reverse()), "another schema"),
         (lambda d: _edit(d, lambda m: m["parts"].pop("generator")), "no generator yet"),
         (

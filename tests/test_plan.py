@@ -91,6 +91,8 @@ def test_a_verdict_names_each_fault():
         "added": ["a[2]", "d[4]"],
         "wrong": [{"attribute": "c", "expected": "3", "found": "9"}],
         "order_ok": False,
+        "garbled": False,
+        "mentions": [],
     }
 
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrctl_jax import Plan
-from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.corpus import load_corpus
+from mrctl_jax.data.vocabulary import learn_codec
 from mrctl_jax.pipeline import data_of, load_settings
 from mrctl_jax.special_tokens import END
 from mrctl_jax.synthesis import PlanSet, PlanSpace, development_plans, plan_rows
@@ -75,7 +75,7 @@ def test_the_kernel_agrees_with_reading_its_texts_back(model):
 
 @pytest.mark.corpus
 def test_the_e2e_space_has_its_published_size(e2e):
-    codec = Codec.learn(e2e["train"], load_settings("paper").data, ())
+    codec = learn_codec(e2e["train"], load_settings("paper").data, ())
     space = PlanSpace(codec)
     assert (space.combinations, space.size()) == (38_808, 244_622_239)
     known = PlanSet(*(plan_rows(codec, (e.plan for e in split)) for split in e2e.values()))

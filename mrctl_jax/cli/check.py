@@ -24,7 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--input", metavar="FILE", required=True, help="a table with the columns mr and text"
     )
     parser.add_argument("--ignore-order", action="store_true", help="judge the facts alone")
+    parser.add_argument("--explain", action="store_true", help="show the words of each fact")
     options.add_format(parser, "jsonl")
+
+
+def _line(verdict: Verdict | InputError, explain: bool) -> str:
+    if isinstance(verdict, InputError):
+        return f"error: {verdict}"
+    mentions = (f"{m.fact}: {' '.join(m.words.split())}" for m in verdict.mentions * explain)
+    return "\n  ".join([str(verdict), *mentions])
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -50,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     for row, verdict in each(rows, prepare, work):
         failed = isinstance(verdict, InputError)
         if arguments.format == "text":
-            print(f"error: {verdict}" if failed else verdict)
+            print(_line(verdict, arguments.explain))
         elif isinstance(verdict, InputError):
             print_json({"mr": row.mr, "error": str(verdict)})
         else:

@@ -5,6 +5,7 @@ import json
 import sys
 from pathlib import Path
 
+from mrctl_jax import SHIPPED
 from mrctl_jax.cli import options
 from mrctl_jax.errors import InputError
 
@@ -30,15 +31,16 @@ def _unused(name: str) -> Path:
 
 def run(arguments: argparse.Namespace) -> int:
     """Prints the report, and writes it with the outputs and an HTML page."""
-    if not arguments.model and (arguments.checkpoint or not arguments.outputs):
-        raise InputError("name a model with --model DIR, or texts to judge with --outputs FILE")
     from mrctl_jax.evaluation import report
     from mrctl_jax.pipeline import data_of, load_at, suite_for
 
     folder = Path(arguments.report) if arguments.report else _unused("evaluation")
     if (folder / report.REPORT).exists():
         raise InputError(f"{folder} already holds a report: name another folder")
-    model = load_at(arguments.model, arguments.checkpoint) if arguments.model else None
+    if arguments.checkpoint and not arguments.model:
+        raise InputError("name the run that the checkpoint is from, with --model DIR")
+    judge_only = arguments.outputs and not arguments.model
+    model = None if judge_only else load_at(arguments.model or SHIPPED, arguments.checkpoint)
     data = data_of(model, arguments.source, arguments.data_dir)
     suite = suite_for(model, data, arguments.split, with_meteor=arguments.meteor)
     found = (

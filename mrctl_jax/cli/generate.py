@@ -9,45 +9,72 @@ from mrctl_jax.cli import options
 from mrctl_jax.cli.rows import complain, each, print_json
 from mrctl_jax.data.tables import Row, read_rows
 from mrctl_jax.errors import InputError
+from mrctl_jax.plan import LENGTHS, ORDERS, Plan, Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options of `mrctl generate`."""
-    options.add_model(parser)
-    parser.add_argument("--realizer", metavar="NAME", default=[], help="only greedy, or only beam")
+    add = parser.add_argument
     given = parser.add_mutually_exclusive_group(required=True)
     given.add_argument("mr", nargs="?", metavar="MR", help='e.g. "area[riverside], name[Juniper]"')
     given.add_argument("--input", metavar="FILE", help="a table with a column mr; - for a pipe")
+    add("--order", choices=ORDERS, default="given", help="natural leaves it to the planner")
+    add("--focus", metavar="ATTRIBUTE", help="say this first; the planner orders the rest")
+    add("--length", choices=LENGTHS, help="for a text with that many facts")
+    add("-n", type=int, default=1, metavar="N", help="how many different wordings (1)")
+    add("--seed", type=int, default=0, metavar="N", help="picks the wordings after the first (0)")
+    add("--realizer", metavar="NAME", help="only greedy, beam, sample, split or templates")
+    options.add_model(parser)
     options.add_format(parser, "jsonl")
 
 
+def _fields(row: Row, results: list[Result], arguments: argparse.Namespace) -> dict[str, Any]:
+    best = results[0]
+    fields = {"mr": row.mr, "text": best.text, "verified": best.verified, "method": best.method}
+    if arguments.focus is not None or arguments.order != "given":
+        fields["plan"] = str(best.plan)
+    if arguments.n > 1:
+        fields["texts"] = [result.text for result in results if result.verified]
+    return fields
+
+
+def _problem(results: list[Result], wanted: int) -> str:
+    if not results[0].verified:
+        return f"not verified ({results[0].verdict}): {results[0].text}"
+    return f"only {len(results)} of {wanted} wordings were found" * (len(results) < wanted)
+
+
 def run(arguments: argparse.Namespace) -> int:
-    """Prints a line for each row. As plain text, it is empty unless the text is verified."""
+    """Prints each row's texts. As plain text, a line is empty unless its text is verified."""
     rows = [Row(1, arguments.mr)] if arguments.input is None else read_rows(arguments.input)
-    model = mrctl_jax.load(arguments.model)
+    model, wanted = mrctl_jax.load(arguments.model), arguments.n
+
+    def prepare(row: Row) -> Plan:
+        return model.plan(
+            row.mr, length=arguments.length, focus=arguments.focus, order=arguments.order
+        )
+
+    # A bad MR or option on the command line makes the whole call unusable.
     if arguments.input is None:
-        model.plan(arguments.mr)  # a bad MR on the command line makes the whole call unusable
-    generate = functools.partial(model.generate_many, realizer=arguments.realizer)
+        prepare(rows[0])
+    elif arguments.focus is not None:
+        model.schema[arguments.focus]
+    work = functools.partial(
+        model.wordings_many, count=wanted, realizer=arguments.realizer or (), seed=arguments.seed
+    )
 
     status = 0
-    fields: dict[str, Any]
-    for row, result in each(rows, lambda row: model.plan(row.mr), generate):
-        if isinstance(result, InputError):
-            fields, problem = {"mr": row.mr, "error": str(result)}, str(result)
+    for row, results in each(rows, prepare, work):
+        if isinstance(results, InputError):
+            fields, problem, texts = {"mr": row.mr, "error": str(results)}, str(results), []
         else:
-            fields = {
-                "mr": row.mr,
-                "text": result.text,
-                "verified": result.verified,
-                "method": result.method,
-            }
-            problem = "" if result.verified else f"not verified ({result.verdict}): {result.text}"
+            fields, problem = _fields(row, results, arguments), _problem(results, wanted)
+            texts = [" ".join(result.text.splitlines()) for result in results if result.verified]
         if arguments.format == "jsonl":
             print_json(fields)
-        elif not problem:
-            print(*fields["text"].splitlines())
-        elif arguments.input:
-            print()
+        else:
+            for text in texts + [""] * (wanted - len(texts)) * bool(arguments.input):
+                print(text)
         if problem:
             complain(arguments.input, row, problem)
             status = 1

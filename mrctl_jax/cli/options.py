@@ -5,7 +5,9 @@ import argparse
 
 def add_model(parser: argparse.ArgumentParser) -> None:
     """Adds `--model`."""
-    parser.add_argument("--model", metavar="DIR", help="a model directory, or the workdir of a run")
+    parser.add_argument(
+        "--model", metavar="DIR", help="a model directory or workdir, in place of the shipped model"
+    )
 
 
 def add_format(parser: argparse.ArgumentParser, other: str) -> None:

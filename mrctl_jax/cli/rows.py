@@ -1,8 +1,10 @@
 """Working through the rows of a file, so that a bad row harms no other."""
 
+import itertools
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import tqdm
@@ -29,14 +31,23 @@ def each(
         except InputError as error:
             return error
 
-    with tqdm.tqdm(total=len(rows), unit=" rows", disable=len(rows) <= _CHUNK or None) as bar:
-        for first in range(0, len(rows), _CHUNK):
-            chunk = rows[first : first + _CHUNK]
-            items = [attempt(row) for row in chunk]
-            outcomes = iter(work([item for item in items if not isinstance(item, InputError)]))
-            for row, item in zip(chunk, items, strict=True):
+    # One chunk is worked on while the next is prepared and the last is printed.
+    with (
+        tqdm.tqdm(total=len(rows), unit=" rows", disable=len(rows) <= _CHUNK or None) as bar,
+        ThreadPoolExecutor(1) as worker,
+    ):
+
+        def start(first: int) -> tuple[list[tuple[Row, Item | InputError]], Future]:
+            items = [(row, attempt(row)) for row in rows[first : first + _CHUNK]]
+            usable = [item for _, item in items if not isinstance(item, InputError)]
+            return items, worker.submit(work, usable)
+
+        started = itertools.chain(map(start, range(0, len(rows), _CHUNK)), [([], Future())])
+        for (items, future), _ in itertools.pairwise(started):
+            outcomes = iter(future.result())
+            for row, item in items:
                 yield row, item if isinstance(item, InputError) else next(outcomes)
-            bar.update(len(chunk))
+            bar.update(len(items))
 
 
 def print_json(fields: dict[str, Any]) -> None:

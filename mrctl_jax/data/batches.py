@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Int
 
-from mrctl_jax.data.codec import Codec, Rows
-from mrctl_jax.plan import Example, Plan
-from mrctl_jax.special_tokens import END, PAD
+from mrctl_jax.special_tokens import PAD
 
 
 class Pairs(NamedTuple):
@@ -17,26 +15,6 @@ class Pairs(NamedTuple):
 
     source: Int[np.ndarray, "*examples source"]
     target: Int[np.ndarray, "*examples target"]
-
-
-def encode_examples(codec: Codec, examples: Sequence[Example], seed: int) -> dict[str, Pairs]:
-    """The training pairs of the generator and of the verifier.
-
-    Each of the codec's controls is shown in half of the examples, so that plans may leave it out.
-    """
-    words = [codec.split(*example) for example in examples]
-    shown = np.random.default_rng(seed).random((len(examples), 2)) < 0.5
-    shown &= ["sentences" in codec.controls, "length" in codec.controls]
-    plans: Rows = codec.encode_plans(
-        Plan(plan.facts, plan.breaks * breaks, codec.length_class(len(text)) if length else None)
-        for (plan, _), text, (breaks, length) in zip(examples, words, shown.tolist(), strict=True)
-    )
-    texts = codec.encode_texts(words)
-    after_end = np.cumsum(plans == END, axis=1) > (plans == END)
-    return {
-        "generator": Pairs(plans[:, 1:], codec.phrasebook.contract(texts)),
-        "verifier": Pairs(codec.folded[texts[:, 1:]], np.where(after_end, PAD, plans)),
-    }
 
 
 def _choose_shapes(

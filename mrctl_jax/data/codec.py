@@ -13,26 +13,26 @@ The start token tells the verifier whether to read sentence breaks. It stops rea
 what follows is for the generator alone.
 """
 
-import collections
 import dataclasses
 import functools
-import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Bool, Int
 
-from mrctl_jax.data.corpus import DataSettings
+from mrctl_jax.data.markers import MARKERS
 from mrctl_jax.data.phrasebook import Phrasebook
-from mrctl_jax.data.words import delexicalize, lexicalize, placeholder
+from mrctl_jax.data.words import SENTENCE_ENDS, delexicalize, lexicalize
 from mrctl_jax.errors import InputError
-from mrctl_jax.plan import LENGTHS, Example, Fact, Plan, Schema
+from mrctl_jax.plan import LENGTHS, Fact, Plan, Schema
+from mrctl_jax.plan.english import placeholder
 from mrctl_jax.special_tokens import END, PAD, SPECIAL_TOKENS, START, UNKNOWN
 
 CONTROLS = ("sentences", "length")
 _SENTENCES, _STOP = "[sentences]", "[stop]"
-_PHRASE_SAMPLE = 10_000  # texts
+_JOINERS = re.compile("[-/\u2013\u2014]")
 _CHARACTERS_PER_TOKEN = 1000  # only to refuse a huge text before tokenising it
 
 Rows = Int[np.ndarray, "rows length"]
@@ -47,24 +47,23 @@ def pad(rows: Sequence[Sequence[int]], length: int) -> Rows:
     return array
 
 
-def _room_for(lengths: Int[np.ndarray, " rows"]) -> int:
-    """A width that all but one row in a thousand fit, since each step attends over all of it."""
-    return 8 * math.ceil(np.quantile(lengths, 0.999) / 8)
-
-
 @dataclasses.dataclass(frozen=True)
 class Codec:
     """A model's vocabularies.
 
     Attributes:
         schema: The domain.
-        words: The text vocabulary, frequent words first.
+        words: The text vocabulary, those that the generator writes first.
         merges: Those of the generator's `Phrasebook`.
         max_words: The longest text that the models can read.
         writing_length: The width of a generated row, in words.
         writing_steps: The same in words and phrases.
         controls: Which of `CONTROLS` a plan may use.
-        middle: The fewest and the most words in a text of middle length.
+        middles: By number of facts, the fewest and the most words in a text of middle length.
+            The last pair serves all greater numbers.
+        unwritten: How many words at the end of `words` only the verifier knows.
+        marks: Whether the verifier has learned from wrong texts, and reads `MARKERS`.
+        joins: Whether a generated text must join its facts into sentences of two or more.
     """
 
     schema: Schema
@@ -74,41 +73,20 @@ class Codec:
     writing_length: int
     writing_steps: int
     controls: tuple[str, ...]
-    middle: tuple[int, int]
-
-    @classmethod
-    def learn(
-        cls, examples: Sequence[Example], data: DataSettings, controls: Sequence[str]
-    ) -> "Codec":
-        """Learns the schema, the frequent words and phrases, and the length classes."""
-        schema = Schema.learn(examples).with_aliases(data.aliases)
-        min_count, max_words = data.min_count, data.max_words
-        texts = [delexicalize(text, schema.copied(plan)) for plan, text in examples]
-        counts = collections.Counter(word for text in texts for word in text)
-        slots = [placeholder(attribute.name) for attribute in schema.attributes if attribute.copied]
-        words = [w for w, count in counts.most_common() if count >= min_count and w not in slots]
-        lengths = np.array([len(text) for text in texts])
-        mean = lengths.mean()
-        middle = int(np.ceil((lengths.min() + mean) / 2)), int((mean + lengths.max()) / 2)
-        vocabulary = (*SPECIAL_TOKENS, *slots, *words)
-        writing = min(max_words + 2, _room_for(lengths + 2))
-        codec = cls(schema, vocabulary, (), max_words, writing, writing, tuple(controls), middle)
-        rows = codec.encode_texts(text for text in texts if len(text) <= max_words)
-        book = Phrasebook.learn(
-            rows[:: 1 + len(rows) // _PHRASE_SAMPLE], len(vocabulary), data.phrases
-        )
-        steps = min(writing, _room_for((book.contract(rows) != PAD).sum(axis=1)))
-        return dataclasses.replace(codec, merges=book.merges, writing_steps=steps)
+    middles: tuple[tuple[int, int], ...]
+    unwritten: int
+    marks: bool
+    joins: bool
 
     # Plans
 
     @functools.cached_property
     def fact_ids(self) -> dict[Fact, int]:
-        """The token of each fact. A copied attribute has one, under its stand-in value."""
+        """The token of each fact. All copied values of an attribute share its stand-in's."""
         facts = [
-            Fact(attribute.name, value)
-            for attribute in self.schema.attributes
-            for value in ((attribute.stand_in,) if attribute.copied else attribute.values)
+            Fact(a.name, value)
+            for a in self.schema.attributes
+            for value in (*a.values, *[a.stand_in] * (a.copied or a.open))
         ]
         return {fact: i for i, fact in enumerate(facts, len(SPECIAL_TOKENS))}
 
@@ -117,7 +95,21 @@ class Codec:
         """The plan vocabulary."""
         sentences = (_SENTENCES, _STOP) if "sentences" in self.controls else ()
         lengths = LENGTHS if "length" in self.controls else ()
-        return (*SPECIAL_TOKENS, *self.fact_ids, *sentences, *lengths)
+        return (*SPECIAL_TOKENS, *self.fact_ids, *sentences, *lengths, *MARKERS * self.marks)
+
+    @functools.cached_property
+    def _plan_ids(self) -> dict[Fact | str, int]:
+        return {token: i for i, token in enumerate(self.plan_tokens)}
+
+    @functools.cached_property
+    def _stand_in_ids(self) -> dict[str, int]:
+        copying = (a for a in self.schema.attributes if a.copied or a.open)
+        return {a.name: self.fact_ids[Fact(a.name, a.stand_in)] for a in copying}
+
+    @property
+    def plan_widths(self) -> tuple[int, int]:
+        """The width that plans need without controls, and with them."""
+        return 2 + len(self.schema.attributes), self.plan_length
 
     @property
     def plan_length(self) -> int:
@@ -135,23 +127,22 @@ class Codec:
 
     def knows(self, plan: Plan) -> bool:
         """Whether each fact of a corpus's plan has a token."""
-        return all(fact in self.fact_ids or fact.attribute in self._copied for fact in plan.facts)
+        return all(f in self.fact_ids or f.attribute in self._stand_in_ids for f in plan.facts)
 
-    @functools.cached_property
-    def _copied(self) -> frozenset[str]:
-        return frozenset(attribute.name for attribute in self.schema.attributes if attribute.copied)
+    def fits(self, plan: Plan) -> bool:
+        """Whether a row has room for `plan`, which may have more facts than a user's can."""
+        breaks = len(plan.breaks) * ("sentences" in self.controls)
+        return 2 + len(plan.facts) + breaks + ("length" in self.controls) <= self.plan_length
 
     def encode_plans(self, plans: Iterable[Plan]) -> Rows:
         """The rows of resolved plans."""
-        token = self.plan_tokens.index
-        rows = []
+        token, rows = self._plan_ids, []
         for plan in plans:
-            row = [token(_SENTENCES) if plan.breaks else START]
-            for said, fact in enumerate(self.schema.anonymous(plan), 1):
-                row.append(self.fact_ids[fact])
-                if said in plan.breaks:
-                    row.append(token(_STOP))
-            rows.append([*row, END, token(plan.length)] if plan.length else [*row, END])
+            row = [token.get(fact) or self._stand_in_ids[fact.attribute] for fact in plan.facts]
+            for said in reversed(plan.breaks):
+                row.insert(said, token[_STOP])
+            row = [token[_SENTENCES] if plan.breaks else START, *row, END]
+            rows.append([*row, token[plan.length]] if plan.length else row)
         return pad(rows, self.plan_length)
 
     def decode_plan(self, row: Iterable[int]) -> Plan:
@@ -174,10 +165,15 @@ class Codec:
         """The width of a text row."""
         return self.max_words + 2
 
+    @property
+    def written(self) -> int:
+        """How many of the words the generator may write."""
+        return len(self.words) - self.unwritten
+
     @functools.cached_property
     def phrasebook(self) -> Phrasebook:
         """The tokens that the generator writes. The verifier reads words."""
-        return Phrasebook(len(self.words), self.merges)
+        return Phrasebook(self.written, self.merges)
 
     @functools.cached_property
     def folded(self) -> Int[np.ndarray, " words"]:
@@ -195,26 +191,43 @@ class Codec:
     @functools.cached_property
     def _slots(self) -> Int[np.ndarray, "copied 2"]:
         """For each copied attribute, its plan token and its placeholder in the text vocabulary."""
-        pairs = [
-            (self.fact_ids[Fact(a.name, a.stand_in)], self._word_ids[placeholder(a.name)])
-            for a in self.schema.attributes
-            if a.copied
-        ]
+        pairs = [(i, self._word_ids[placeholder(name)]) for name, i in self._stand_in_ids.items()]
         return np.array(pairs, np.int32).reshape(-1, 2)
 
-    def is_whole(self, plans: ArrayT, texts: ArrayT) -> ArrayT:
-        """Whether each text row has ended, and has the placeholders of its plan and no others."""
+    def is_usable(self, plans: ArrayT, texts: ArrayT) -> ArrayT:
+        """Whether each generated row has ended, and has its plan's placeholders and no others.
+
+        If the codec `joins`, it must also have two facts to a sentence, or the breaks asked for.
+        """
         asked = (plans[..., None] == self._slots[:, 0]).any(axis=-2)
         present = (texts[..., None] == self._slots[:, 1]).any(axis=-2)
-        return (asked == present).all(axis=-1) & (texts == END).any(axis=-1)
+        usable = (asked == present).all(axis=-1) & (texts == END).any(axis=-1)
+        if not self.joins:
+            return usable
+        stops = np.array([self._word_ids.get(end, -1) for end in sorted(SENTENCE_ENDS)])
+        sentences = (texts[..., None] == stops).sum(axis=(-2, -1))
+        facts = ((plans > UNKNOWN) & (plans <= UNKNOWN + len(self.fact_ids))).sum(axis=-1)
+        return usable & ((2 * sentences <= facts + 1) | (plans[..., 0] != START))
+
+    def can_write(self, texts: Rows) -> Bool[np.ndarray, " rows"]:
+        """Which rows hold only what the generator may write, or is taught to write past."""
+        return ((texts < self.written) & ((texts != UNKNOWN) | (not self.unwritten))).all(axis=1)
 
     def split(self, plan: Plan, text: str) -> list[str]:
         """The delexicalised words of a text. Raises `InputError` if there are too many."""
         if len(text) <= self.max_words * _CHARACTERS_PER_TOKEN:
-            words = delexicalize(text, self.schema.copied(plan))
+            words = delexicalize(text, self.schema.copied(plan), plan.facts)
+            if self.marks:
+                words = [part for word in words for part in self._known_parts(word)]
             if len(words) <= self.max_words:
                 return words
         raise InputError(f"the text is longer than this model's {self.max_words} tokens")
+
+    def _known_parts(self, word: str) -> Sequence[str]:
+        """An unknown word may be a claim, so "well-priced" is read as "well" and "priced"."""
+        if word.casefold() in self._any_case or word.startswith("<"):
+            return (word,)
+        return [part for part in _JOINERS.split(word) if part] or (word,)
 
     def encode_texts(self, texts: Iterable[Sequence[str]]) -> Rows:
         """The rows of texts that have been `split`."""
@@ -230,6 +243,7 @@ class Codec:
         """The text of delexicalised words, with the copied values of `plan`."""
         return lexicalize(words, self.schema.copied(plan))
 
-    def length_class(self, words: int) -> str:
-        """Which of `LENGTHS` a text of so many words has."""
-        return LENGTHS[(words >= self.middle[0]) + (words > self.middle[1])]
+    def length_class(self, plan: Plan, words: int) -> str:
+        """Which of `LENGTHS` a text of so many words has, for `plan`."""
+        fewest, most = self.middles[min(len(plan.facts), len(self.middles) - 1)]
+        return LENGTHS[(words >= fewest) + (words > most)]

@@ -2,11 +2,12 @@
 
 import collections
 import dataclasses
+import importlib.resources
 import random
 
 from mrctl_jax.data import synthetic
 from mrctl_jax.errors import unknown
-from mrctl_jax.plan import Example, Fact, Schema
+from mrctl_jax.plan import Example, Fact, Schema, Templates
 
 CORPORA = ("e2e_refined", "synthetic")
 
@@ -32,16 +33,28 @@ class DataSettings:
     max_words: int
     phrases: int
     aliases: tuple[str, ...]
+    phrase_share: float = 0.0
+    written_words: int = 0
+    relative_length: bool = False
+    curated: bool = False
+    swapped: int = 0
+    composed: int = 0
+    wrong: int = 0
 
     def __post_init__(self) -> None:
         if self.corpus not in CORPORA:
             raise unknown("corpus", self.corpus, CORPORA)
         if self.source and self.corpus == "synthetic":
             raise ValueError("the synthetic corpus is made, not read, so it takes no source")
-        if min(self.size, self.min_count, self.max_words) < 1 or self.phrases < 0:
-            raise ValueError(
-                "size, min_count and max_words must be positive, and phrases not negative"
-            )
+        if min(self.size, self.min_count, self.max_words) < 1:
+            raise ValueError("size, min_count and max_words must be positive")
+        if min(self.phrases, self.written_words, self.swapped, self.composed, self.wrong) < 0:
+            raise ValueError("no count may be negative")
+
+    def templates(self) -> Templates:
+        """The templates of the corpus's domain."""
+        file = importlib.resources.files("mrctl_jax.data") / f"{self.corpus}.toml"
+        return Templates(file.read_text("utf-8"))
 
 
 def hold_out(examples: list[Example]) -> tuple[list[Example], list[Example]]:

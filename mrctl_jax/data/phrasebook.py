@@ -27,14 +27,21 @@ class Phrasebook:
     merges: tuple[tuple[int, int], ...]
 
     @classmethod
-    def learn(cls, texts: Int[np.ndarray, "rows length"], words: int, most: int) -> "Phrasebook":
-        """Merges the commonest pair of neighbouring tokens, up to `most` times."""
+    def learn(
+        cls, texts: Int[np.ndarray, "rows length"], words: int, most: int, share: float = 0
+    ) -> "Phrasebook":
+        """Merges the commonest pair of neighbouring tokens, up to `most` times.
+
+        A pair must make up `share` of the uses of its first token. Phrases that branch off early
+        would split a wording's probability, and greedy search would pass it over for a rarer one.
+        """
         tokens = texts[texts != PAD].astype(np.int64)
         merges: list[tuple[int, int]] = []
         for merged in range(words, words + most):
             left, right = tokens[:-1], tokens[1:]
             allowed = (np.minimum(left, right) >= len(SPECIAL_TOKENS)) & (left != right)
             pairs, counts = np.unique((left * merged + right)[allowed], return_counts=True)
+            counts *= counts >= share * np.bincount(tokens)[pairs // merged]
             if counts.max(initial=0) < _MIN_COUNT:
                 break
             merges.append(divmod(int(pairs[counts.argmax()]), merged))

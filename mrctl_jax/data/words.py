@@ -5,16 +5,15 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 
+from mrctl_jax.plan import Fact
+from mrctl_jax.plan.english import fill, placeholder
+
 _GLUED = re.compile(
-    r" (?=[.,;:!?%)\]]|''|n't\b|'(?:s|re|ve|ll|d|m)?(?: |$))|(?<=[(\[$#]) |(?<=``) "
+    r" (?=[.,;:!?%)\]]|''|n't\b|'(?:s|re|ve|ll|d|m)?(?: |$))| (?:(?<=[(\[$#] )|(?<=`` ))"
 )
-_SLOT = re.compile(r"(?P<article>\b(?:[Tt]he|[Aa]n?) )?<(?P<attribute>[^<>]+)>(?P<stop>\.)?")
-_HAS_ARTICLE = re.compile(r"(?:the|an?) ", re.IGNORECASE)
+SENTENCE_ENDS = frozenset(".!?")
 
-
-def placeholder(attribute: str) -> str:
-    """The word that stands for a copied value. No text can spell it: tokenising splits at `<`."""
-    return f"<{attribute}>"
+Words = tuple[str, ...]
 
 
 @functools.cache
@@ -38,6 +37,11 @@ def tokenize(text: str) -> list[str]:
     return [word for chunk in text.split() for word in _split(chunk)]
 
 
+def lower(words: Iterable[str]) -> Words:
+    """`words` in lower case."""
+    return tuple(word.lower() for word in words)
+
+
 def clean(text: str) -> str:
     """`text` on one line, with single spaces and composed accents."""
     return " ".join(unicodedata.normalize("NFC", text).split())
@@ -45,7 +49,7 @@ def clean(text: str) -> str:
 
 def fold(text: str) -> str:
     """Lower case with plain apostrophes, letter for letter, so that positions stay the same."""
-    return "".join(letter.lower()[0] for letter in text).replace("\u2019", "'")
+    return text.replace("\u0130", "i").lower().replace("\u2019", "'")  # only İ would grow
 
 
 def _mentions(text: str, value: str) -> list[range]:
@@ -84,33 +88,43 @@ def mark(text: str, copied: Mapping[str, str]) -> list[tuple[str, str | None]]:
     return [*pieces, (text[done:], None)]
 
 
-def delexicalize(text: str, copied: Mapping[str, str]) -> list[str]:
+def delexicalize(text: str, copied: Mapping[str, str], facts: Iterable[Fact] = ()) -> list[str]:
     """The words of `text`, with placeholders for the `copied` values.
+
+    Where one of the other `facts` has the same value as a name, they take its mentions in turn.
 
     >>> delexicalize("St. Anne's is near the Mill.", {"name": "St. Anne's", "near": "The Mill"})
     ['<name>', 'is', 'near', '<near>', '.']
     """
+    namesakes = {name: value for name, value in facts if value in copied.values()}
     words = []
-    for piece, attribute in mark(text, copied):
-        words += tokenize(piece) if attribute is None else [placeholder(attribute)]
+    for piece, attribute in mark(text, namesakes | dict(copied)):
+        words += [placeholder(attribute)] if attribute and attribute in copied else tokenize(piece)
     return words
+
+
+def positions(text: str, words: Iterable[str], copied: Mapping[str, str]) -> list[range]:
+    """Where each of the delexicalised `words` of `text` stands in it.
+
+    >>> positions("Old  Mill isn't.", ["<name>", "is", "n't", "."], {"name": "Old Mill"})
+    [range(0, 9), range(10, 12), range(12, 15), range(15, 16)]
+    """
+    values = {placeholder(attribute): value for attribute, value in copied.items()}
+    folded, found, done = fold(text), [], 0
+    for word in words:
+        starts = []
+        for part in fold(values.get(word, word)).split():
+            if (start := folded.find(part, done)) >= 0:  # the tokenizer respells quotation marks
+                starts.append(start)
+                done = start + len(part)
+        found.append(range(min(starts, default=done), done))
+    return found
 
 
 def lexicalize(words: Iterable[str], copied: Mapping[str, str]) -> str:
     """Joins `words` into a text, with the `copied` values exactly as given.
 
-    A value that brings its own article or full stop does not get a second one.
-
     >>> lexicalize("The <name> is n't by the <near> .".split(), {"name": "Io", "near": "The Co."})
     "The Io isn't by The Co."
     """
-
-    def fill(slot: re.Match[str]) -> str:
-        value = copied.get(slot["attribute"])
-        if value is None:
-            return slot[0]
-        article = "" if _HAS_ARTICLE.match(value) else slot["article"] or ""
-        return article + value + ("" if value.endswith((".", "!", "?")) else slot["stop"] or "")
-
-    text = _GLUED.sub("", " ".join(words)).replace("``", '"').replace("''", '"')
-    return _SLOT.sub(fill, text)
+    return fill(_GLUED.sub("", " ".join(words)).replace("``", '"').replace("''", '"'), copied)

@@ -47,7 +47,7 @@ def beam_search(
             tokens=jnp.full((beams, length), PAD).at[:, 0].set(START),
             scores=jnp.full(beams, -jnp.inf).at[0].set(0),
             ended=jnp.zeros(beams, bool),
-            cache=jax.vmap(lambda: decoder.model.empty_cache(length), axis_size=beams)(),
+            cache=decoder.empty_caches(beams, length),
         )
 
     # The loop is outside `vmap`: a mapped loop would select over the whole cache at each step.

@@ -1,5 +1,6 @@
 """Greedy search over a queue: a row that ends hands its slot to the next, so none waits."""
 
+import math
 from typing import NamedTuple
 
 import jax
@@ -10,6 +11,8 @@ from mrctl_jax.decoding.step import Decoder
 from mrctl_jax.decoding.tiles import map_tiles
 from mrctl_jax.models.transformer import Cache
 from mrctl_jax.special_tokens import END, PAD
+
+_LEAST_SHARE = 0.08  # of the best token's probability; rarer ones are where texts go wrong
 
 
 class _State(NamedTuple):
@@ -28,6 +31,14 @@ def argmax(logits: Float[Array, "*batch vocabulary"]) -> Int[Array, "*batch"]:
     return size - countdown.max(axis=-1).astype(jnp.int32)
 
 
+def _perturb(
+    logits: Float[Array, " vocabulary"], seed: Int[Array, ""], position: Int[Array, ""]
+) -> Float[Array, " vocabulary"]:
+    """Logits whose `argmax` is a sample, among the tokens not far less likely than the best."""
+    noise = jax.random.gumbel(jax.random.fold_in(jax.random.key(seed), position), logits.shape)
+    return jnp.where(logits >= logits.max() + math.log(_LEAST_SHARE), logits + noise, -jnp.inf)
+
+
 def greedy_search(
     decoder: Decoder,
     sources: Int[Array, "rows source"],
@@ -36,6 +47,7 @@ def greedy_search(
     *,
     length: int,
     slots: int,
+    seeds: Int[Array, " rows"] | None = None,
 ) -> Int[Array, "rows length"]:
     """Takes the likeliest token at each step, for the first `count` rows.
 
@@ -46,6 +58,7 @@ def greedy_search(
         count: How many rows are in use.
         length: The width of a result. One that does not fit has no `END`.
         slots: How many rows are decoded at once.
+        seeds: If given, tokens are sampled instead, by draws that depend on the row's seed alone.
     """
     memories = map_tiles(jax.vmap(decoder.encode), sources, count, slots)
 
@@ -55,6 +68,8 @@ def greedy_search(
         last = state.tokens[row, state.position]
         # A slot's cache is never cleared: a new row does not look past its own position.
         logits, cache = jax.vmap(decoder.step)(memory, state.cache, last, state.position)
+        if seeds is not None:
+            logits = jax.vmap(_perturb)(logits, seeds[row], state.position)
         token, position = argmax(logits), state.position + 1
         written = jnp.where(state.row < count, state.row, len(sources))
         tokens = state.tokens.at[written, position].set(token, mode="drop")
@@ -66,7 +81,7 @@ def greedy_search(
     initial = _State(
         row=jnp.arange(slots),
         position=jnp.zeros(slots, jnp.int32),
-        cache=jax.vmap(lambda: decoder.model.empty_cache(length), axis_size=slots)(),
+        cache=decoder.empty_caches(slots, length),
         queued=jnp.int32(slots),
         tokens=jnp.full((len(sources), length), PAD).at[:, 0].set(starts),
     )

@@ -1,7 +1,7 @@
-"""Running a compiled function over any number of rows, on all devices, with two shapes."""
+"""Running a compiled function over any number of rows, on all devices, with few shapes."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
 import jax
@@ -28,12 +28,19 @@ class Spread(Generic[Output]):
         weights: Its first argument, which stays on the devices.
         tile: The tile of a CPU core.
         tiles: How many tiles a device gets in one call.
+        widths: Each row is cut to the least of these that holds it. By default none is cut.
     """
 
     def __init__(
-        self, function: Callable[..., Output], weights: Any, tile: int, tiles: int
+        self,
+        function: Callable[..., Output],
+        weights: Any,
+        tile: int,
+        tiles: int,
+        widths: Iterable[int] = (),
     ) -> None:
-        self._function, self._weights = function, weights
+        self._function, self._weights = function, devices.for_compute(weights)
+        self._widths = sorted(set(widths))
         self._tile = tile if devices.on_cpu() else tile * _ACCELERATOR_SCALE
         self._capacity = self._tile * tiles
 
@@ -60,7 +67,13 @@ class Spread(Generic[Output]):
         # Long rows go first, so that the work that ends a call is short.
         keyed = np.column_stack([(rows == PAD).sum(axis=1), rows])
         distinct, places = np.unique(keyed, axis=0, return_inverse=True)
-        return jax.tree.map(lambda x: x[places], self._run(distinct[:, 1:]))
+        widths = [*(width for width in self._widths if width < rows.shape[1]), rows.shape[1]]
+        buckets = np.searchsorted(widths, rows.shape[1] - distinct[:, 0])
+        parts = [
+            self._run(distinct[buckets == bucket, 1 : 1 + widths[bucket]])
+            for bucket in sorted(set(buckets.tolist()) or {0}, reverse=True)
+        ]
+        return jax.tree.map(lambda *xs: np.concatenate(xs)[places], *parts)
 
     def _run(self, rows: Int[np.ndarray, "rows width"]) -> Output:
         if len(rows) <= _FEW:

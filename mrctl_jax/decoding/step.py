@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, cast
 
+import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
@@ -26,6 +27,11 @@ class Decoder(NamedTuple):
     def encode(self, source: Int[Array, " source"]) -> Memory:
         """Reads a padded source."""
         return cast(Memory, self.model.apply(self.params, source, method="encode"))
+
+    def empty_caches(self, count: int, length: int) -> Cache:
+        """Room for `count` sequences of `length` tokens."""
+        dtype = jax.tree.leaves(self.params)[0].dtype
+        return jax.vmap(lambda: self.model.empty_cache(length, dtype), axis_size=count)()
 
     def step(
         self, memory: Memory, cache: Cache, token: Int[Array, ""], position: Int[Array, ""]

@@ -4,9 +4,11 @@ import itertools
 import random
 from collections.abc import Callable, Sequence
 
-from mrctl_jax.data.words import lexicalize, placeholder
-from mrctl_jax.evaluation.phrases import Phrases, Text, Words
+from mrctl_jax.data.lexicon import Text
+from mrctl_jax.data.words import Words, lexicalize
+from mrctl_jax.evaluation.phrases import Phrases
 from mrctl_jax.plan import Example, Fact, Plan, Schema
+from mrctl_jax.plan.english import placeholder
 
 _NEGATIONS = frozenset({"not", "n't", "no", "non", "never"})
 _VERBS = frozenset({"is", "are"})

@@ -1,46 +1,35 @@
-"""Which words say which fact, counted from a training set. Nothing here knows a domain."""
+"""The phrases and sentences that say each fact beyond doubt, for the corrupter to work with."""
 
 import collections
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from mrctl_jax.data.words import delexicalize, placeholder, tokenize
+from mrctl_jax.data.lexicon import MAX_GAP, Lexicon, Text
+from mrctl_jax.data.words import SENTENCE_ENDS, Words, delexicalize, lower, tokenize
 from mrctl_jax.plan import Example, Fact, Schema
-
-Words = tuple[str, ...]
+from mrctl_jax.plan.english import placeholder
 
 _MIN_COUNT = 5
-_CUE_SHARE = 0.95  # of the texts with a cue word, this many have its attribute
 _PHRASE_SHARE = 0.97  # of the uses of a phrase, this many are for one value
 _COMMON = 0.2  # a phrase that is put into texts is at least this common, beside the commonest
-_MAX_GAP = 2  # words between two cues of one phrase
-_ENDS = frozenset(".!?")
-
-
-class Text(NamedTuple):
-    """A delexicalised text and its facts, with stand-ins for the copied values."""
-
-    facts: tuple[Fact, ...]
-    words: Words
 
 
 class Phrases:
     """The common phrases and the one-fact sentences that a corpus has for each fact.
 
-    A word is a cue for an attribute if it hardly ever occurs without it. A run of cues is a phrase
-    for a fact if it hardly ever occurs with another value.
+    A run of a `Lexicon`'s cues is a phrase for a fact if it hardly ever occurs with another value.
     """
 
     def __init__(self, schema: Schema, examples: Sequence[Example]) -> None:
         self.schema = schema
         texts = [self.text(example) for example in examples]
-        self._cues = self._find_cues(texts)
+        slots = {placeholder(a.name).lower(): a.name for a in schema.attributes if a.copied}
+        self._cues = Lexicon.learn(schema, texts).cues | slots
 
         uses: dict[Words, collections.Counter[Fact]] = collections.defaultdict(collections.Counter)
         for text in texts:
             for fact, span in self._runs(text):
-                uses[_lower(text.words[span])][fact] += 1
+                uses[lower(text.words[span])][fact] += 1
         counts: dict[Fact, dict[Words, int]] = collections.defaultdict(dict)
         for phrase, facts in uses.items():
             [(fact, count)] = facts.most_common(1)
@@ -54,11 +43,14 @@ class Phrases:
 
         self.sentences: dict[Fact, list[Words]] = collections.defaultdict(list)
         for example, text in zip(examples, texts, strict=True):
-            breaks, ends = example.plan.breaks, [i for i, w in enumerate(text.words) if w in _ENDS]
+            breaks, ends = (
+                example.plan.breaks,
+                [i for i, w in enumerate(text.words) if w in SENTENCE_ENDS],
+            )
             if len(ends) == len(breaks) > 1 and breaks[-1] - breaks[-2] == 1:
                 last, spans = text.facts[-1], self.spans(text)
                 alone = [fact for fact, span in spans.items() if span.stop > ends[-2]] == [last]
-                if alone and _lower(text.words[spans[last]]) in self.phrases[last]:
+                if alone and lower(text.words[spans[last]]) in self.phrases[last]:
                     self.sentences[last].append(text.words[ends[-2] + 1 :])
 
     def text(self, example: Example) -> Text:
@@ -71,28 +63,12 @@ class Phrases:
         return {
             fact: span
             for fact, span in self._runs(text)
-            if (fact, _lower(text.words[span])) in self._known
+            if (fact, lower(text.words[span])) in self._known
         }
-
-    def _find_cues(self, texts: Sequence[Text]) -> dict[str, str]:
-        seen = collections.Counter(word for text in texts for word in set(_lower(text.words)))
-        cues: dict[str, list[tuple[float, str]]] = {}
-        for attribute in self.schema.attributes:
-            if attribute.copied or attribute.required:
-                continue
-            having = [t for t in texts if any(f.attribute == attribute.name for f in t.facts)]
-            counts = collections.Counter(
-                word for text in having for word in set(_lower(text.words))
-            )
-            for word, count in counts.items():
-                if count >= max(4 * _MIN_COUNT, _CUE_SHARE * seen[word]):
-                    cues.setdefault(word, []).append((count / seen[word], attribute.name))
-        slots = {placeholder(a.name).lower(): a.name for a in self.schema.attributes if a.copied}
-        return {word: max(shares)[1] for word, shares in cues.items()} | slots
 
     def _runs(self, text: Text) -> Iterator[tuple[Fact, slice]]:
         """For each fact whose cues and own words stand together, the run that they make."""
-        words = _lower(text.words)
+        words = lower(text.words)
         owners = [self._cues.get(word) for word in words]
         for fact in text.facts:
             own = () if self.schema[fact.attribute].copied else tokenize(fact.value.lower())
@@ -101,12 +77,10 @@ class Phrases:
                 for i, (word, owner) in enumerate(zip(words, owners, strict=True))
                 if owner == fact.attribute or (owner is None and [word] == own)
             ]
-            if not places or any(b - a > _MAX_GAP + 1 for a, b in itertools.pairwise(places)):
+            if not places or any(b - a > MAX_GAP + 1 for a, b in itertools.pairwise(places)):
                 continue
             span = slice(places[0], places[-1] + 1)
-            if set(owners[span]) <= {fact.attribute, None} and _ENDS.isdisjoint(words[span]):
+            if set(owners[span]) <= {fact.attribute, None} and SENTENCE_ENDS.isdisjoint(
+                words[span]
+            ):
                 yield fact, span
-
-
-def _lower(words: Words) -> Words:
-    return tuple(word.lower() for word in words)

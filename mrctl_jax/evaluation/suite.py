@@ -126,7 +126,9 @@ class Suite:
             results = model.generate_many(example.plan for example in self.corpus[self.split])
             met["sentences"] = share(result.verdict.sentences_ok for result in results)
         if "length" in codec.controls:
-            lengths = [(e.plan, codec.length_class(len(codec.split(*e)))) for e in self._examples]
+            lengths = [
+                (e.plan, codec.length_class(e.plan, len(codec.split(*e)))) for e in self._examples
+            ]
             results = model.generate_many(Plan(plan.facts, length=n) for plan, n in lengths)
             met["length"] = share(result.verdict.length_ok for result in results)
         return met
@@ -161,10 +163,15 @@ def _verify(verifier: Verifier | None, examples: Sequence[Example]) -> Sequence[
     return verifier.verify([e.plan for e in examples], [e.text for e in examples])
 
 
+def trained_plans(model: Model) -> PlanSet:
+    """The plans that a model was trained on: the corpus's, and those of made texts."""
+    parts = ("training_plans", "composed_plans", "synthesized_plans")
+    return PlanSet(*(model.directory.plans(part) for part in parts if part in model.directory))
+
+
 def reorder(model: Model, plans: Sequence[Plan], seed: int) -> list[Plan]:
     """Up to four other orders of each plan, none of which the model was trained on."""
-    parts = [part for part in ("training_plans", "synthesized_plans") if part in model.directory]
-    trained, rng = PlanSet(*map(model.directory.plans, parts)), random.Random(seed)
+    trained, rng = trained_plans(model), random.Random(seed)
     reordered: list[Plan] = []
     for plan in plans:
         drawn = (tuple(rng.sample(plan.facts, len(plan.facts))) for _ in range(_DRAWS_PER_ITEM))

@@ -1,5 +1,6 @@
 """The kernel: plans in, texts and verdicts out, all as arrays and in one compiled call."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from jaxtyping import Array, Bool, Int
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.decoding import Decoder, Spread
 from mrctl_jax.generation.writing import QUEUE, SLOTS, write_greedily
-from mrctl_jax.models.transformer import Params
+from mrctl_jax.models.transformer import Params, Transformer
 from mrctl_jax.storage import Network
 from mrctl_jax.verification.trained import accepts
 
@@ -20,17 +21,22 @@ class Synthesized(NamedTuple):
     accepted: Bool[Array | np.ndarray, " rows"]
 
 
+def synthesize_and_verify(
+    codec: Codec,
+    models: tuple[Transformer, Transformer],
+    params: tuple[Params, Params],
+    plans: Int[Array, "rows plan"],
+    count: Int[Array, ""],
+    tile: int,
+) -> Synthesized:
+    """The work of one device, given the generator and then the verifier."""
+    writer, reader = map(Decoder, models, params)
+    texts = write_greedily(writer, codec, plans, count, tile)
+    return Synthesized(texts, accepts(reader, codec, plans, texts, count, tile=max(1, tile // 16)))
+
+
 def make_kernel(codec: Codec, generator: Network, verifier: Network) -> Spread[Synthesized]:
     """The function from rows of plans to greedy texts and verdicts, spread over all devices."""
-
-    def synthesize_and_verify(
-        params: tuple[Params, Params], plans: Int[Array, "rows plan"], count: Array, tile: int
-    ) -> Synthesized:
-        writer, reader = Decoder(generator.model, params[0]), Decoder(verifier.model, params[1])
-        texts = write_greedily(writer, codec, plans, count, tile)
-        accepted = accepts(reader, codec, plans, texts, count, tile=max(1, tile // 16))
-        return Synthesized(texts, accepted)
-
-    return Spread(
-        synthesize_and_verify, (generator.params, verifier.params), tile=SLOTS, tiles=QUEUE
-    )
+    work = functools.partial(synthesize_and_verify, codec, (generator.model, verifier.model))
+    params = generator.params, verifier.params
+    return Spread(work, params, tile=SLOTS, tiles=QUEUE, widths=codec.plan_widths)

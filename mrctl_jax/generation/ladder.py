@@ -1,44 +1,59 @@
-"""The ladder: each rung gets the plans that no rung before it could get verified."""
+"""The ladder: each rung gets the plans that the rungs before it left short of verified texts."""
 
 from collections.abc import Callable, Sequence
 
 from mrctl_jax.plan import Plan, Realizer, Result, Verdict, Verifier
 
-Rung = Callable[[Sequence[Plan]], list[Result]]
+Rung = Callable[[Sequence[Plan]], list[list[Result]]]  # every text tried for each plan, best first
 
 
-def rung(realizer: Realizer, verifier: Verifier) -> Rung:
-    """Gives each plan its best candidate that the verifier accepts, or else its best candidate."""
+def rung(realizer: Realizer, verifier: Verifier, wanted: int) -> Rung:
+    """Verifies each plan's candidates in turn, until `wanted` of them have passed."""
 
-    def attempt(plans: Sequence[Plan]) -> list[Result]:
+    def attempt(plans: Sequence[Plan]) -> list[list[Result]]:
         candidates = realizer.realize(plans)
         if len(candidates) != len(plans) or any(isinstance(texts, str) for texts in candidates):
             raise TypeError(
                 f"the realizer {realizer.name} must return a list of texts for each plan"
             )
-        results = [Result(plan, "", Verdict(missing=plan.facts), realizer.name) for plan in plans]
-        for rank in range(max(map(len, candidates), default=0)):
-            rows = [
-                i for i, c in enumerate(candidates) if rank < len(c) and not results[i].verified
-            ]
-            texts = [candidates[i][rank] for i in rows]
-            verdicts = verifier.verify([plans[i] for i in rows], texts) if rows else []
-            for i, text, verdict in zip(rows, texts, verdicts, strict=True):
-                if verdict.ok or rank == 0:
-                    results[i] = Result(plans[i], text, verdict, realizer.name)
-        return results
+        tried: list[list[Result]] = [[] for _ in plans]
+        while turn := [
+            (i, text)
+            for i, (texts, done) in enumerate(zip(candidates, tried, strict=True))
+            for text in texts[len(done) : len(done) + wanted - sum(r.verified for r in done)]
+        ]:
+            verdicts = verifier.verify([plans[i] for i, _ in turn], [text for _, text in turn])
+            for (i, text), verdict in zip(turn, verdicts, strict=True):
+                tried[i].append(Result(plans[i], text, verdict, realizer.name))
+        return tried
 
     return attempt
 
 
-def climb(plans: Sequence[Plan], rungs: Sequence[Rung]) -> list[Result]:
-    """The first verified result for each plan. Failing that, its first text, marked unverified."""
-    results = rungs[0](plans) if plans else []
-    for attempt in rungs[1:]:
-        failed = [i for i, result in enumerate(results) if not result.verified]
-        for i, result in zip(
-            failed, attempt([plans[i] for i in failed]) if failed else [], strict=True
+def _best_failure(plan: Plan, tried: Sequence[Result]) -> Result:
+    """The first text that only misses a control, or else the first text."""
+    nothing = Result(plan, "", Verdict(missing=plan.facts), "none")
+    close = (
+        r for r in tried if r.verdict.facts_ok and r.verdict.order_ok and not r.verdict.garbled
+    )
+    return next(close, tried[0] if tried else nothing)
+
+
+def climb(plans: Sequence[Plan], rungs: Sequence[Rung], wanted: int) -> list[list[Result]]:
+    """Up to `wanted` different verified texts for each plan. Failing that, one unverified text."""
+    passed: list[dict[str, Result]] = [{} for _ in plans]
+    failed: list[list[Result]] = [[] for _ in plans]
+    for attempt in rungs:
+        short = [i for i, texts in enumerate(passed) if len(texts) < wanted]
+        for i, tried in zip(
+            short, attempt([plans[i] for i in short]) if short else [], strict=True
         ):
-            if result.verified or not results[i].text:
-                results[i] = result
-    return results
+            for result in tried:
+                if result.verified:
+                    passed[i].setdefault(result.text, result)
+                else:
+                    failed[i].append(result)
+    return [
+        list(good.values())[:wanted] or [_best_failure(plan, bad)]
+        for plan, good, bad in zip(plans, passed, failed, strict=True)
+    ]

@@ -22,11 +22,18 @@ def _spell_out(codec: Codec, tokens: Int[Array, "*rows steps"]) -> Int[Array, "*
 
 
 def write_greedily(
-    writer: Decoder, codec: Codec, plans: Int[Array, "rows plan"], count: Array, tile: int
+    writer: Decoder,
+    codec: Codec,
+    plans: Int[Array, "rows plan"],
+    count: Array,
+    tile: int,
+    seeds: Int[Array, " rows"] | None = None,
 ) -> Int[Array, "rows text"]:
-    """The greedy text of each of the first `count` plans."""
+    """The greedy text of each of the first `count` plans, or with `seeds` a sampled one."""
     starts, steps = jnp.full(len(plans), START), codec.writing_steps
-    tokens = greedy_search(writer, plans[:, 1:], starts, count, length=steps, slots=tile)
+    tokens = greedy_search(
+        writer, plans[:, 1:], starts, count, length=steps, slots=tile, seeds=seeds
+    )
     return _spell_out(codec, tokens)
 
 

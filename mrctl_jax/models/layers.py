@@ -11,20 +11,28 @@ from jaxtyping import Array, Bool, Float, Int
 
 from mrctl_jax.models.dropout import Dropout
 from mrctl_jax.models.sizes import Sizes
+from mrctl_jax.special_tokens import PAD
 
 Linear = functools.partial(nn.Dense, use_bias=False)
 
 
 class KeyValues(NamedTuple):
-    """What attention looks at."""
+    """What attention looks at, laid out as the right-hand operands of its two products."""
 
-    keys: Float[Array, "kv_heads seen depth"]
+    keys: Float[Array, "kv_heads depth seen"]
     values: Float[Array, "kv_heads seen depth"]
 
     def write(self, new: "KeyValues", position: Int[Array, ""]) -> "KeyValues":
         """These keys and values, with `new` in place from `position` on."""
-        put = functools.partial(jax.lax.dynamic_update_slice_in_dim, start_index=position, axis=1)
-        return jax.tree.map(put, self, new)
+        put = functools.partial(jax.lax.dynamic_update_slice_in_dim, start_index=position)
+        return KeyValues(put(self.keys, new.keys, axis=2), put(self.values, new.values, axis=1))
+
+
+def _product(
+    left: Float[Array, "kv_heads group length k"], right: Float[Array, "kv_heads k n"]
+) -> Float[Array, "kv_heads group length n"]:
+    """`einsum` may swap its operands, which would transpose the whole cache at each step."""
+    return jax.lax.dot_general(left, right, (((3,), (1,)), ((0,), (0,))))
 
 
 class Attention(nn.Module):
@@ -41,16 +49,17 @@ class Attention(nn.Module):
     def project(self, x: Float[Array, "seen width"]) -> KeyValues:
         """The keys and values of `x`."""
         shape = (len(x), self.sizes.kv_heads, self.sizes.depth)
-        return KeyValues(*(f(x).reshape(shape).swapaxes(0, 1) for f in (self.key, self.value)))
+        keys, values = self.key(x).reshape(shape), self.value(x).reshape(shape)
+        return KeyValues(keys.transpose(1, 2, 0), values.transpose(1, 0, 2))
 
     def __call__(
         self, x: Float[Array, "length width"], seen: KeyValues, mask: Bool[Array, "#length seen"]
     ) -> Float[Array, "length width"]:
         queries = self.query(x).reshape(len(x), self.sizes.kv_heads, -1, self.sizes.depth)
-        scores = jnp.einsum("qhgd,hkd->hgqk", queries * self.sizes.depth**-0.5, seen.keys)
-        weights = jax.nn.softmax(jnp.where(mask, scores, -1e9))
-        mixed = jnp.einsum("hgqk,hkd->qhgd", weights, seen.values)
-        return self.output(mixed.reshape(x.shape))
+        scores = _product(queries.transpose(1, 2, 0, 3) * self.sizes.depth**-0.5, seen.keys)
+        weights = jax.nn.softmax(jnp.where(mask, scores, -1e9).astype(jnp.float32))
+        mixed = _product(weights.astype(x.dtype), seen.values)
+        return self.output(mixed.transpose(2, 0, 1, 3).reshape(x.shape))
 
 
 class Block(nn.Module):
@@ -93,12 +102,23 @@ def _sinusoids(_key: Array, shape: tuple[int, int]) -> Float[Array, "length widt
     return jnp.asarray(np.hstack([np.sin(angles), np.cos(angles)]), jnp.float32)
 
 
+def _neighbour_scales(key: Array, shape: tuple[int, int]) -> Float[Array, "window width"]:
+    """Random signs keep the places of a window apart. Nearer tokens start out louder."""
+    distance = np.abs(np.arange(shape[0]) - shape[0] // 2)
+    return jax.random.rademacher(key, shape, jnp.float32) * 0.6 ** distance[:, None]
+
+
 class Embedding(nn.Module):
-    """Token plus position. Positions are learned, from a sinusoidal start."""
+    """Token plus position. Positions are learned, from a sinusoidal start.
+
+    With `context`, a depthwise convolution adds each token's neighbours. A small encoder then sees
+    "is not" or "near <name>" at once, where attention would take long to learn to.
+    """
 
     sizes: Sizes
     vocabulary: int
     max_length: int
+    context: int = 0
 
     @nn.compact
     def __call__(
@@ -106,5 +126,9 @@ class Embedding(nn.Module):
     ) -> Float[Array, "length width"]:
         width = self.sizes.width
         words = nn.Embed(self.vocabulary, width, name="tokens")(tokens) * width**0.5
+        if self.context:
+            scales = self.param("neighbours", _neighbour_scales, (2 * self.context + 1, width))
+            padded = jnp.pad(words * (tokens != PAD)[:, None], ((self.context,) * 2, (0, 0)))
+            words = sum(scales[i] * padded[i : i + len(tokens)] for i in range(len(scales)))
         places = self.param("positions", _sinusoids, (self.max_length, width))
         return Dropout(self.sizes.dropout)(words + jnp.asarray(places)[positions])

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float, Int
 
 from mrctl_jax.models.layers import Block, Embedding, KeyValues
@@ -23,7 +24,10 @@ class Memory(NamedTuple):
 
 
 class Transformer(nn.Module):
-    """A Transformer over one source and one target. It holds no state: the cache is an argument."""
+    """A Transformer over one source and one target. It holds no state: the cache is an argument.
+
+    It computes in the type of the weights that it is given, with softmax and logits in float32.
+    """
 
     sizes: Sizes
     source: Side
@@ -31,12 +35,15 @@ class Transformer(nn.Module):
 
     def setup(self) -> None:
         sizes = self.sizes
-        self.source_embedding = Embedding(sizes, self.source.vocabulary, self.source.max_length)
-        self.target_embedding = Embedding(sizes, self.target.vocabulary, self.target.max_length)
+        source, target = self.source, self.target
+        self.source_embedding = Embedding(
+            sizes, source.vocabulary, source.max_length, sizes.context
+        )
+        self.target_embedding = Embedding(sizes, target.vocabulary, target.max_length)
         self.encoder = [Block(sizes) for _ in range(sizes.encoder_layers)]
         self.decoder = [Block(sizes) for _ in range(sizes.decoder_layers)]
         self.encoder_norm, self.decoder_norm = nn.RMSNorm(), nn.RMSNorm()
-        self.logits = nn.Dense(self.target.vocabulary)
+        self.logits = nn.Dense(target.vocabulary, dtype=jnp.float32)
 
     def __call__(
         self, source: Int[Array, " source"], target: Int[Array, " target"]
@@ -62,7 +69,7 @@ class Transformer(nn.Module):
     ) -> tuple[Float[Array, "length vocabulary"], Cache]:
         """Logits after each of `tokens`, which follow the `start` tokens that `cache` holds."""
         positions = start + jnp.arange(len(tokens))
-        seen = len(tokens) if cache is None else cache[0].keys.shape[1]
+        seen = len(tokens) if cache is None else cache[0].values.shape[1]
         mask = jnp.arange(seen) <= positions[:, None]
         x = self.target_embedding(tokens, positions)
         updated = []
@@ -73,10 +80,10 @@ class Transformer(nn.Module):
         return self.logits(self.decoder_norm(x)), tuple(updated)
 
     @nn.nowrap
-    def empty_cache(self, length: int) -> Cache:
+    def empty_cache(self, length: int, dtype: DTypeLike = jnp.float32) -> Cache:
         """Room for `length` target tokens."""
-        zeros = jnp.zeros((self.sizes.kv_heads, length, self.sizes.depth))
-        return (KeyValues(zeros, zeros),) * self.sizes.decoder_layers
+        zeros = jnp.zeros((self.sizes.kv_heads, length, self.sizes.depth), dtype)
+        return (KeyValues(zeros.mT, zeros),) * self.sizes.decoder_layers
 
     @nn.nowrap
     def initial_params(self, key: Array) -> Params:

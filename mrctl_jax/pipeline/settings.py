@@ -71,6 +71,8 @@ def _build(section: type[Section], config: Any, path: str) -> Section:
     fields = {}
     for key, kind in kinds.items():
         if key not in config:
+            if hasattr(section, key):  # it has a default
+                continue
             raise InputError(f"{path}.{key} is missing")
         value, plain = config[key], typing.get_origin(kind) or kind
         if dataclasses.is_dataclass(kind):

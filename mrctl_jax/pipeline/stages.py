@@ -7,12 +7,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import jax
+import numpy as np
 
 from mrctl_jax import devices
-from mrctl_jax.data.batches import Pairs, encode_examples
-from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.corpus import load_corpus
+from mrctl_jax.data.lessons import Lesson
+from mrctl_jax.data.lexicon import Lexicon
 from mrctl_jax.data.tables import read_examples
+from mrctl_jax.data.vocabulary import learn_codec
 from mrctl_jax.errors import InputError
 from mrctl_jax.evaluation import report
 from mrctl_jax.generation.model import Model
@@ -22,7 +24,16 @@ from mrctl_jax.pipeline.workdir import Record, adopt, exclusive
 from mrctl_jax.plan import Example
 from mrctl_jax.storage import ModelDirectory, Network, architecture
 from mrctl_jax.storage.directory import MANIFEST
-from mrctl_jax.synthesis import BALANCED, REPORT, augment, development_plans, plan_rows, summary
+from mrctl_jax.synthesis import (
+    BALANCED,
+    REPORT,
+    Curriculum,
+    augment,
+    development_plans,
+    plan_rows,
+    plans_to_compose,
+    summary,
+)
 from mrctl_jax.training import Recipe, fit
 
 _ROLES = ("verifier", "generator")
@@ -60,6 +71,10 @@ class _Run:
                 raise InputError(f"the stage {stage} needs the stage {need} before it")
         self.directory = self._open()
         self.codec = self.directory.codec
+        if "lexicon" not in self.directory:
+            texts = [lesson.text for lesson in self._corpus_lessons]
+            self.directory.save_templates(settings.data.templates())
+            self.directory.save_lexicon(Lexicon.learn(self.codec.schema, texts))
 
     def _open(self) -> ModelDirectory:
         settings, train = self.settings, self.corpus["train"]
@@ -67,7 +82,7 @@ class _Run:
             directory = ModelDirectory(self.workdir)
             adopt(directory, settings, self.record)
         else:
-            codec = Codec.learn(train, settings.data, settings.controls)
+            codec = learn_codec(train, settings.data, settings.controls)
             directory = ModelDirectory.create(self.workdir, dataclasses.asdict(settings), codec)
         if "held_out_plans" not in directory:
             codec = directory.codec
@@ -83,9 +98,7 @@ class _Run:
         role: Role = getattr(self.settings, name)
         model = architecture(name, role.model, self.codec)
         params = jax.jit(model.initial_params)(jax.random.key(self.settings.seed))
-        self._fit(
-            name, name, Network(model, params), role.train, self._encode(self.corpus["train"])
-        )
+        self._fit(name, name, Network(model, params), role.train, self._training)
 
     def augment(self) -> None:
         folder = self.workdir / "augment"
@@ -97,12 +110,12 @@ class _Run:
         synthesized = read_examples(self.workdir / "augment" / BALANCED)
         plans = plan_rows(self.codec, (example.plan for example in synthesized))
         self.directory.save_plans("synthesized_plans", plans)
-        pairs = self._encode([*self.corpus["train"], *synthesized])
+        data = self._curriculum(synthesized)
         for name in _ROLES:
             role: Role = getattr(self.settings, name)
             if role.retrain_epochs:
                 recipe = dataclasses.replace(role.train, epochs=role.retrain_epochs)
-                self._fit(name, f"{name}_retrained", self.directory.network(name), recipe, pairs)
+                self._fit(name, f"{name}_retrained", self.directory.network(name), recipe, data)
 
     def evaluate(self) -> None:
         evaluation = suite_for(
@@ -111,18 +124,35 @@ class _Run:
         report.write(evaluation, self.workdir / "evaluation")
         _log.info("%s", report.summary(evaluation.report))
 
-    def _encode(self, examples: Sequence[Example]) -> dict[str, Pairs]:
-        return encode_examples(self.codec, examples, self.settings.seed)
+    def _lessons(self, examples: Sequence[Example]) -> list[Lesson]:
+        return [Lesson.of(self.codec, example) for example in examples]
+
+    def _curriculum(self, synthesized: Sequence[Example] = ()) -> Curriculum:
+        data, directory, plans = self.settings.data, self.directory, []
+        if data.composed:
+            plans = plans_to_compose(directory, data.composed, self.settings.seed)
+            directory.save_plans("composed_plans", np.unique(plan_rows(self.codec, plans), axis=0))
+        lessons = [*self._corpus_lessons, *self._lessons(synthesized)]
+        return Curriculum(self.codec, directory.lexicon, data, lessons, plans, self.settings.seed)
 
     @functools.cached_property
-    def _validation(self) -> dict[str, Pairs]:
+    def _corpus_lessons(self) -> list[Lesson]:
+        return self._lessons(self.corpus["train"])
+
+    @functools.cached_property
+    def _training(self) -> Curriculum:
+        return self._curriculum()
+
+    @functools.cached_property
+    def _validation(self) -> Curriculum:
         """The examples that choose the best epoch, less any with a value that training lacks."""
         examples = self.corpus.get("development") or self.corpus["validation"]
-        return self._encode([example for example in examples if self.codec.knows(example.plan)])
+        lessons = self._lessons([e for e in examples if self.codec.knows(e.plan)])
+        data, seed = self.settings.data, self.settings.seed
+        data = dataclasses.replace(data, swapped=0, wrong=min(data.wrong, len(lessons)))
+        return Curriculum(self.codec, self.directory.lexicon, data, lessons, (), seed)
 
-    def _fit(
-        self, role: str, name: str, start: Network, recipe: Recipe, pairs: dict[str, Pairs]
-    ) -> None:
-        data = pairs[role], self._validation[role]
-        best = fit(start, recipe, *data, workdir=self.workdir, name=name, seed=self.settings.seed)
+    def _fit(self, role: str, name: str, start: Network, recipe: Recipe, data: Curriculum) -> None:
+        pairs = getattr(data, role)(), getattr(self._validation, role)()
+        best = fit(start, recipe, *pairs, workdir=self.workdir, name=name, seed=self.settings.seed)
         self.directory.save_network(role, best)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mrctl_jax.errors import InputError, unknown
 
 LENGTHS = ("short", "middle", "long")
+ORDERS = ("given", "natural")
 MAX_MR_CHARACTERS = 10_000
 
 # A value may hold one level of brackets of its own, as in name[The [Old] Mill].

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import functools
+import itertools
 import unicodedata
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ from mrctl_jax.plan.notation import Example, Fact, Plan
 # An attribute is copied when it has many values, and texts nearly always quote them.
 _COPIED_MIN_VALUES = 16
 _COPIED_MIN_SHARE = 0.98
+_OPEN_MIN_SHARE = 0.95  # with fewer values, it may still take new ones
 
 
 def _loosely(name: str) -> str:
@@ -28,10 +30,11 @@ class Attribute:
 
     Attributes:
         name: As written in an MR.
-        values: All that it can take. Empty if it is copied.
+        values: Those that it is known to take. Empty if it is copied.
         copied: Whether it takes any value, which the text then has word for word.
         required: Whether every plan has it.
         aliases: Pairs of another spelling and the value that it means.
+        open: Whether it takes a value beside `values`, which is then copied.
     """
 
     name: str
@@ -39,11 +42,16 @@ class Attribute:
     copied: bool = False
     required: bool = False
     aliases: tuple[tuple[str, str], ...] = ()
+    open: bool = False
 
     @property
     def stand_in(self) -> str:
-        """The value of a copied attribute in plans that nobody has named, such as `NEAR`."""
+        """The copied value of plans that nobody has named, such as `NEAR`."""
         return self.name.upper()
+
+    def copies(self, value: str) -> bool:
+        """Whether the text has `value` as typed, in place of a wording that was learned."""
+        return self.copied or (self.open and value not in self.values)
 
     @functools.cached_property
     def _spellings(self) -> dict[str, str]:
@@ -51,14 +59,14 @@ class Attribute:
         return {_loosely(spelling): value for spelling, value in pairs}
 
     def resolve(self, value: str) -> str:
-        """The schema's spelling of `value`, or `value` itself if this attribute is copied."""
+        """The schema's spelling of `value`, or `value` itself if it is copied."""
         if not value.strip():
             raise InputError(f"{self.name} has an empty value")
         if self.copied or value in self.values:
             return value
-        if _loosely(value) not in self._spellings:
+        if not self.open and _loosely(value) not in self._spellings:
             raise unknown(f"{self.name} value", value, self.values)
-        return self._spellings[_loosely(value)]
+        return self._spellings.get(_loosely(value), value)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,8 +76,8 @@ class Schema:
     attributes: tuple[Attribute, ...]
 
     @classmethod
-    def learn(cls, examples: Sequence[Example]) -> "Schema":
-        """Finds the attributes, their values, and which are copied or required."""
+    def learn(cls, examples: Sequence[Example], *, opening: bool = False) -> "Schema":
+        """Finds the attributes, their values, and which are copied, required or if asked open."""
         values: dict[str, list[str]] = collections.defaultdict(list)
         quoted: collections.Counter[str] = collections.Counter()
         for plan, text in examples:
@@ -82,7 +90,10 @@ class Schema:
             share = quoted[name] / len(seen)
             copied = len(distinct) >= _COPIED_MIN_VALUES and share >= _COPIED_MIN_SHARE
             required = len(seen) == len(examples)
-            attributes.append(Attribute(name, () if copied else distinct, copied, required))
+            is_open = opening and not copied and share >= _OPEN_MIN_SHARE
+            attributes.append(
+                Attribute(name, () if copied else distinct, copied, required, open=is_open)
+            )
         return cls(tuple(attributes))
 
     def with_aliases(self, aliases: Sequence[str]) -> "Schema":
@@ -97,9 +108,22 @@ class Schema:
         return Schema(tuple(attributes.values()))
 
     @functools.cached_property
+    def subject(self) -> str | None:
+        """The attribute that names what a plan is about, if there is one."""
+        return next((a.name for a in self.attributes if a.copied and a.required), None)
+
+    @functools.cached_property
     def _by_name(self) -> dict[str, Attribute]:
         loose = {_attribute_key(attribute.name): attribute for attribute in self.attributes}
         return loose | {attribute.name: attribute for attribute in self.attributes}
+
+    @functools.cached_property
+    def _listed(self) -> frozenset[Fact]:
+        return frozenset(Fact(a.name, value) for a in self.attributes for value in a.values)
+
+    @functools.cached_property
+    def _required(self) -> frozenset[str]:
+        return frozenset(attribute.name for attribute in self.attributes if attribute.required)
 
     def __getitem__(self, name: str) -> Attribute:
         """The attribute of this name, whatever its letter case, spaces and underscores."""
@@ -110,26 +134,28 @@ class Schema:
 
     def resolve(self, plan: Plan) -> Plan:
         """`plan` in the schema's spelling. Raises `InputError` if it is outside the schema."""
-        values: dict[str, str] = {}
-        for name, value in plan.facts:
-            attribute = self[name]
-            if attribute.name in values:
-                raise InputError(f"the attribute {attribute.name} is repeated")
-            values[attribute.name] = attribute.resolve(value)
-        for attribute in self.attributes:
-            if attribute.required and attribute.name not in values:
-                raise InputError(f"the plan lacks {attribute.name}, which every plan here needs")
-        if not values:
+        facts = tuple(f if f in self._listed else self._resolve_fact(*f) for f in plan.facts)
+        if len(names := dict(facts).keys()) < len(facts):
+            [(name, _)] = collections.Counter(fact.attribute for fact in facts).most_common(1)
+            raise InputError(f"the attribute {name} is repeated")
+        if lacking := self._required - names:
+            raise InputError(f"the plan lacks {min(lacking)}, which every plan here needs")
+        if not facts:
             raise InputError("the plan has no facts")
-        return Plan(tuple(map(Fact._make, values.items())), plan.breaks, plan.length)
+        return plan if facts == plan.facts else Plan(facts, plan.breaks, plan.length)
+
+    def _resolve_fact(self, name: str, value: str) -> Fact:
+        attribute = self[name]
+        return Fact(attribute.name, attribute.resolve(value))
 
     def copied(self, plan: Plan) -> dict[str, str]:
         """The values of `plan` that its text has word for word, by attribute."""
-        return {name: value for name, value in plan.facts if self[name].copied}
+        others = itertools.filterfalse(self._listed.__contains__, plan.facts)
+        return {name: value for name, value in others if self[name].copies(value)}
 
     def anonymous(self, plan: Plan) -> tuple[Fact, ...]:
         """The facts of `plan`, with stand-ins for the copied values."""
         return tuple(
-            Fact(name, self[name].stand_in if self[name].copied else value)
+            Fact(name, self[name].stand_in if self[name].copies(value) else value)
             for name, value in plan.facts
         )

@@ -16,19 +16,30 @@ class Wrong(NamedTuple):
     found: str
 
 
+class Mention(NamedTuple):
+    """The words that carry a fact, which are `text[start:end]`."""
+
+    fact: Fact
+    words: str
+    start: int
+    end: int
+
+
 @dataclasses.dataclass(frozen=True)
 class Verdict:
     """Whether a text says exactly its plan. `Verdict()` finds nothing wrong.
 
     Attributes:
         missing: Facts of the plan that the text leaves out.
-        added: Facts of the text that the plan does not have, or has only once.
+        added: Facts of the text that the plan does not have.
         wrong: Attributes that the text gives another value.
         order_ok: Whether the attributes that both have come in the plan's order.
         sentences_ok: Whether the sentences end where the plan asks.
         length_ok: Whether the length is what the plan asks.
+        garbled: Whether the text is broken, as by a cut or by words out of place.
+        mentions: Where the text says each fact that was read in it, if the verifier can tell.
 
-    The last three are None where the plan does not ask, or the caller does not care.
+    The `_ok` fields are None where the plan does not ask, or the caller does not care.
     """
 
     missing: tuple[Fact, ...] = ()
@@ -37,6 +48,8 @@ class Verdict:
     order_ok: bool | None = True
     sentences_ok: bool | None = None
     length_ok: bool | None = None
+    garbled: bool = False
+    mentions: tuple[Mention, ...] = dataclasses.field(default=(), compare=False)
 
     @classmethod
     def compare(cls, plan: Plan, read: Plan) -> "Verdict":
@@ -73,7 +86,8 @@ class Verdict:
     @property
     def ok(self) -> bool:
         """Whether the text has the plan's facts and meets all else that the plan asks."""
-        return self.facts_ok and False not in (self.order_ok, self.sentences_ok, self.length_ok)
+        met = False not in (self.order_ok, self.sentences_ok, self.length_ok)
+        return self.facts_ok and met and not self.garbled
 
     def __bool__(self) -> bool:
         """`ok`, so that `if model.check(...)` means what it says."""
@@ -92,6 +106,8 @@ class Verdict:
             "added": [str(fact) for fact in self.added],
             "wrong": [wrong._asdict() for wrong in self.wrong],
             "order_ok": self.order_ok,
+            "garbled": self.garbled,
+            "mentions": [m._asdict() | {"fact": str(m.fact)} for m in self.mentions],
         } | {name: met for name, met in controls.items() if met is not None}
 
     def __str__(self) -> str:
@@ -105,5 +121,6 @@ class Verdict:
             *(f"added {fact}" for fact in self.added),
             *(f"wrong {name}[{found}] for [{expected}]" for name, expected, found in self.wrong),
             *(fault for fault, met in controls.items() if met is False),
+            *["garbled"] * self.garbled,
         ]
         return "; ".join(faults) or "OK"

@@ -13,13 +13,14 @@ import numpy as np
 import safetensors.numpy
 
 from mrctl_jax.data.codec import Codec, Rows
+from mrctl_jax.data.lexicon import Lexicon
 from mrctl_jax.errors import InputError
 from mrctl_jax.files import replacing, write_json
 from mrctl_jax.models.sizes import Sizes
-from mrctl_jax.plan import Attribute, Schema
+from mrctl_jax.plan import Attribute, Schema, Templates
 from mrctl_jax.storage.network import Network, architecture
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 
 
@@ -45,8 +46,8 @@ class ModelDirectory:
             raise InputError(f"{path} is not a model directory: it has no {MANIFEST}")
         with self._reading():
             self._manifest = json.loads((self.path / MANIFEST).read_bytes())
-            if (version := self._manifest["format"]) != FORMAT:
-                raise InputError(f"its format is {version}, and this mrctl_jax reads {FORMAT}")
+            if (version := self._manifest["format"]) not in range(1, FORMAT + 1):
+                raise InputError(f"its format is {version}, and this mrctl_jax reads 1 to {FORMAT}")
             self.config: dict[str, Any] = self._manifest["config"]
             self._parts: dict[str, dict[str, Any]] = self._manifest["parts"]
 
@@ -70,7 +71,26 @@ class ModelDirectory:
         with self._reading():
             attributes = self._manifest["schema"]["attributes"]
             schema = Schema(tuple(Attribute(**_frozen(fields)) for fields in attributes))
-            return Codec(schema, **_frozen(json.loads(self._read("vocabulary", "words"))))
+            fields = json.loads(self._read("vocabulary", "words"))
+            if self._manifest["format"] == 1:
+                fields |= {"middles": [fields.pop("middle")], "unwritten": 0}
+                fields |= {"marks": False, "joins": False}
+            return Codec(schema, **_frozen(fields))
+
+    @functools.cached_property
+    def lexicon(self) -> Lexicon:
+        """The words of each fact. Without this part, they are those of its value."""
+        with self._reading():
+            fields = json.loads(self._read("lexicon", "cues")) if "lexicon" in self else {}
+            return Lexicon(self.codec.schema, **_frozen(fields))
+
+    @functools.cached_property
+    def templates(self) -> Templates:
+        """The domain's templates. Without this part, each fact gets a plain clause."""
+        with self._reading():
+            return Templates(
+                self._read("templates", "toml").decode() if "templates" in self else ""
+            )
 
     def network(self, role: str) -> Network:
         """The `generator` or the `verifier`."""
@@ -97,6 +117,16 @@ class ModelDirectory:
         narrow = plans.astype(np.min_scalar_type(len(self.codec.plan_tokens)))
         content = safetensors.numpy.save({"plans": narrow})
         self._put(part, _store(self.path, part, "plans", ".safetensors", content))
+
+    def save_lexicon(self, lexicon: Lexicon) -> None:
+        """Adds or replaces the lexicon."""
+        content = json.dumps({"cues": lexicon.cues, "hints": lexicon.hints}, ensure_ascii=False)
+        self._put("lexicon", _store(self.path, "lexicon", "cues", ".json", content.encode()))
+
+    def save_templates(self, templates: Templates) -> None:
+        """Adds or replaces the templates."""
+        content = templates.source.encode()
+        self._put("templates", _store(self.path, "templates", "toml", ".toml", content))
 
     def save_config(self, config: dict[str, Any]) -> None:
         """Replaces the config."""

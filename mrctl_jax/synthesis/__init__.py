@@ -1,7 +1,8 @@
 """Synthesize and verify: new training pairs from sampled plans."""
 
 from mrctl_jax.synthesis.augment import ACCEPTED, BALANCED, REPORT, augment
-from mrctl_jax.synthesis.held_out import development_plans, plan_rows
+from mrctl_jax.synthesis.curriculum import Curriculum
+from mrctl_jax.synthesis.held_out import development_plans, plan_rows, plans_to_compose
 from mrctl_jax.synthesis.space import PlanSet, PlanSpace
 from mrctl_jax.synthesis.tally import summary
 
@@ -9,10 +10,12 @@ __all__ = [
     "ACCEPTED",
     "BALANCED",
     "REPORT",
+    "Curriculum",
     "PlanSet",
     "PlanSpace",
     "augment",
     "development_plans",
     "plan_rows",
+    "plans_to_compose",
     "summary",
 ]

@@ -1,18 +1,47 @@
-"""The plans that augmentation must leave alone."""
+"""Sets of plans: those that training must leave alone, and those that it gets texts for."""
 
+import random
 from collections.abc import Iterable
+
+import numpy as np
 
 from mrctl_jax.data.codec import Codec, Rows
 from mrctl_jax.data.corpus import DEVELOPMENT_SEED, Corpus
+from mrctl_jax.generation.planner import Planner
 from mrctl_jax.plan import Plan
-from mrctl_jax.synthesis.space import PlanSet, PlanSpace
+from mrctl_jax.storage import ModelDirectory
+from mrctl_jax.synthesis.space import PlanSet, PlanSpace, count_facts
 
 _DEVELOPMENT_PLANS = 250  # for each number of facts
+_MOST_ROUNDS = 10
+_BREAKS_SHARE = 0.25
+_NATURAL = -0.5  # nine in ten orders of E2E are above this, and one in three random ones
 
 
 def plan_rows(codec: Codec, plans: Iterable[Plan]) -> Rows:
     """The rows of those plans that are within the schema, with their order and no other control."""
     return codec.encode_plans(Plan(plan.facts) for plan in plans if codec.knows(plan))
+
+
+def plans_to_compose(directory: ModelDirectory, each: int, seed: int) -> list[Plan]:
+    """Plans that the corpus cannot teach: those in unnatural orders, or with random breaks.
+
+    They are picked from `each` for every number of facts, or a few rounds of all that there are.
+    """
+    codec, rng = directory.codec, random.Random(seed)
+    rows = PlanSpace(codec).sample_evenly(each, seed, PlanSet(directory.plans("held_out_plans")))
+    sizes = np.bincount(count_facts(rows))
+    rows = np.repeat(rows, np.minimum(each // sizes[count_facts(rows)], _MOST_ROUNDS), axis=0)
+    naturalness = Planner.learn(codec, directory.plans("training_plans")).naturalness(rows)
+    plans = []
+    for row, natural in zip(rows.tolist(), naturalness > _NATURAL, strict=True):
+        facts, density = codec.decode_plan(row).facts, rng.random() * 0.7
+        if rng.random() < _BREAKS_SHARE and "sentences" in codec.controls:
+            inner = (said for said in range(1, len(facts)) if rng.random() < density)
+            plans.append(Plan(facts, (*inner, len(facts))))
+        elif not natural:
+            plans.append(Plan(facts))
+    return plans
 
 
 def development_plans(codec: Codec, corpus: Corpus) -> list[Plan]:

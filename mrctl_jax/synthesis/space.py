@@ -8,6 +8,7 @@ from jaxtyping import Bool, Int
 
 from mrctl_jax.data.codec import Codec, Rows
 from mrctl_jax.errors import InputError
+from mrctl_jax.plan import Fact
 from mrctl_jax.special_tokens import END, PAD, START
 from mrctl_jax.synthesis.shuffle import shuffled
 
@@ -46,7 +47,10 @@ class PlanSpace:
         self._choices = [
             np.array(
                 [PAD] * (not attribute.required)
-                + [i for fact, i in codec.fact_ids.items() if fact.attribute == attribute.name]
+                + [
+                    codec.fact_ids[Fact(attribute.name, value)]
+                    for value in attribute.values or [attribute.stand_in]
+                ]
             )
             for attribute in codec.schema.attributes
         ]

@@ -55,6 +55,7 @@ class Tally:
                 "rate": accepted / tried if tried else None,
             }
 
+        schema = self._codec.schema
         kept = quotas.original.max() - quotas.original - quotas.left
         return entry(self._by_facts.sum(axis=1)) | {
             "balanced": int(kept.sum()),
@@ -64,7 +65,9 @@ class Tally:
                 if n
             },
             "by_value": {
-                str(fact): entry(self._by_token[:, i]) for fact, i in self._codec.fact_ids.items()
+                str(fact): entry(self._by_token[:, i])
+                for fact, i in self._codec.fact_ids.items()
+                if fact.value in (schema[fact.attribute].values or [fact.value])
             },
         }
 

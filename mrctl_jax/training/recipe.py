@@ -2,7 +2,10 @@
 
 import dataclasses
 
+import jax
 import optax
+
+from mrctl_jax.models.transformer import Params
 
 
 @dataclasses.dataclass(frozen=True)
@@ -16,6 +19,7 @@ class Recipe:
     epochs: int
     patience: int
     shapes: int
+    muon: bool = False
 
     def __post_init__(self) -> None:
         if (
@@ -27,7 +31,17 @@ class Recipe:
             raise ValueError("epochs must be positive, and average at least 0 and below 1")
 
     def optimizer(self) -> optax.GradientTransformation:
-        """Adam on clipped gradients."""
-        return optax.chain(
-            optax.clip_by_global_norm(self.clip_norm), optax.adam(self.learning_rate)
-        )
+        """Adam on clipped gradients, or with `muon`, Muon for the matrices of the blocks."""
+        update = optax.adam(self.learning_rate)
+        if self.muon:
+            # At this scale Muon's steps are as large as Adam's, so one learning rate serves both.
+            muon = optax.contrib.muon(self.learning_rate, beta=0.9, consistent_rms=0.2)
+            update = optax.partition({"muon": muon, "adam": update}, _optimizer_of_each)
+        return optax.chain(optax.clip_by_global_norm(self.clip_norm), update)
+
+
+def _optimizer_of_each(params: Params) -> Params:
+    def name(path: tuple, _: object) -> str:
+        return "muon" if path[-1].key == "kernel" and path[-2].key != "logits" else "adam"
+
+    return jax.tree.map_with_path(name, params)

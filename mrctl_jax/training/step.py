@@ -53,6 +53,8 @@ def shard(batch: Pairs) -> Pairs:
 
 
 def _loss(model: Transformer, params: Params, batch: Pairs, keys: Array | None = None) -> Loss:
+    params = devices.for_compute(params)
+
     def logits(example: Pairs, key: Array | None) -> Float[Array, "target vocabulary"]:
         rngs = None if key is None else {"dropout": key}
         return model.apply(params, example.source, example.target[:-1], rngs=rngs)  # type: ignore[return-value]
@@ -80,7 +82,7 @@ def train_step(model: Transformer, recipe: Recipe) -> Callable[..., tuple[State,
         # Summing before dividing gives each token the same weight, on whichever device it is.
         loss, grads = jax.lax.psum(sums, devices.AXIS)
         grads = optax.tree.scale(1 / loss.tokens, grads)
-        updates, optimizer = recipe.optimizer().update(grads, state.optimizer)
+        updates, optimizer = recipe.optimizer().update(grads, state.optimizer, state.params)
         params = optax.apply_updates(state.params, updates)
         # The average starts with a short memory, so that it forgets the first weights.
         decay = jnp.minimum(recipe.average, state.step / (state.step + 9))

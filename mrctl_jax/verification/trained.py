@@ -7,11 +7,10 @@ from typing import cast
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array, Bool, Int
 
 from mrctl_jax.data.codec import Codec
-from mrctl_jax.data.words import placeholder
+from mrctl_jax.data.lexicon import Lexicon
 from mrctl_jax.decoding import (
     Decoder,
     Spread,
@@ -21,9 +20,10 @@ from mrctl_jax.decoding import (
     map_tiles,
 )
 from mrctl_jax.models.transformer import Params
-from mrctl_jax.plan import UNNAMED, Fact, Plan, Verdict
+from mrctl_jax.plan import Plan, Verdict
 from mrctl_jax.special_tokens import END, PAD
 from mrctl_jax.storage import Network
+from mrctl_jax.verification.reading import mentions, verdict_on
 
 
 def accepts(
@@ -35,7 +35,7 @@ def accepts(
     *,
     tile: int,
 ) -> Bool[Array, " rows"]:
-    """Whether each text is whole, has its plan's placeholders, and is read back as its plan.
+    """Whether each text is usable, and is read back as its plan.
 
     Greedy search would give back a plan exactly if one teacher-forced pass predicts each of its
     tokens, so this needs no decoding loop.
@@ -62,19 +62,20 @@ def accepts(
     in_use = jnp.arange(len(plans)) < count
     order = jnp.argsort(jnp.where(in_use, -(sources != PAD).sum(axis=1), 1))
     read_back = map_tiles(some, (plans[order], sources[order]), count, tile)[jnp.argsort(order)]
-    return read_back & codec.is_whole(plans, texts)
+    return read_back & codec.is_usable(plans, texts)
 
 
 class TrainedVerifier:
     """A `Verifier` that compares each plan with what the text-to-MR model reads in its text."""
 
-    def __init__(self, codec: Codec, network: Network) -> None:
+    def __init__(self, codec: Codec, network: Network, lexicon: Lexicon) -> None:
         def search(params: Params, rows: Int[Array, "rows text"], count: Array, tile: int) -> Array:
             decoder, length = Decoder(network.model, params), codec.plan_length
             return greedy_search(decoder, rows[:, 1:], rows[:, 0], count, length=length, slots=tile)
 
-        self.codec = codec
-        self._search = Spread(search, network.params, tile=64, tiles=8)
+        self.codec, self._lexicon = codec, lexicon
+        widths = codec.writing_length * 5 // 8, codec.writing_length
+        self._search = Spread(search, network.params, tile=64, tiles=8, widths=widths)
 
     def admit(self, plan: Plan, text: str) -> Plan:
         """`plan` in the schema's spelling. Raises `InputError` for what `verify` cannot take."""
@@ -83,40 +84,27 @@ class TrainedVerifier:
         return plan
 
     def verify(self, plans: Sequence[Plan], texts: Sequence[str]) -> list[Verdict]:
-        """One verdict for each plan and its text."""
-        plans = [self.codec.resolve(plan) for plan in plans]
-        words = [self.codec.split(plan, text) for plan, text in zip(plans, texts, strict=True)]
-        return self.verify_words(plans, words)
+        """One verdict for each plan and its text, with the words that carry each fact."""
+        codec = self.codec
+        plans = [codec.resolve(plan) for plan in plans]
+        words = [codec.split(plan, text) for plan, text in zip(plans, texts, strict=True)]
+        verdicts = []
+        for plan, text, some, read in zip(
+            plans, texts, words, self._read(plans, words), strict=True
+        ):
+            found = mentions(self._lexicon, plan, text, some, read)
+            verdicts.append(
+                dataclasses.replace(verdict_on(codec, plan, some, read), mentions=found)
+            )
+        return verdicts
 
     def verify_words(self, plans: Sequence[Plan], texts: Sequence[Sequence[str]]) -> list[Verdict]:
-        """The same for resolved plans and delexicalised texts."""
+        """The verdicts alone, for resolved plans and delexicalised texts."""
+        judge = functools.partial(verdict_on, self.codec)
+        return list(map(judge, plans, texts, self._read(plans, texts)))
+
+    def _read(self, plans: Sequence[Plan], texts: Sequence[Sequence[str]]) -> list[Plan]:
         codec = self.codec
         rows = codec.folded[codec.encode_texts(texts)]
-        sizes = sorted({codec.writing_length * 5 // 8, codec.writing_length, codec.text_length})
-        buckets = np.searchsorted(sizes, (rows != PAD).sum(axis=1))
         rows[:, 0] = codec.encode_plans(plans)[:, 0]  # which says whether to read sentence breaks
-        read = np.empty((len(rows), codec.plan_length), np.int32)
-        for bucket in np.unique(buckets):
-            read[buckets == bucket] = self._search(rows[buckets == bucket, : sizes[bucket]])
-        return list(map(self._verdict, plans, texts, read.tolist()))
-
-    def _verdict(self, plan: Plan, words: Sequence[str], row: list[int]) -> Verdict:
-        schema, read = self.codec.schema, self.codec.decode_plan(row)
-        copied = schema.copied(plan)
-        facts = [
-            Fact(name, copied.get(name, UNNAMED) if schema[name].copied else value)
-            for name, value in read.facts
-        ]
-        # The model reads a name into any text. Only the name itself shows that it is there.
-        absent = {name for name in copied if placeholder(name) not in words}
-        facts = [fact for fact in facts if fact.attribute not in absent] if words else []
-        breaks = read.breaks if len(facts) == len(read.facts) else ()
-        verdict = Verdict.compare(
-            plan, Plan(tuple(facts), breaks, self.codec.length_class(len(words)))
-        )
-        stray = [
-            Fact(attribute.name, UNNAMED)
-            for attribute in schema.attributes
-            if attribute.name not in copied and placeholder(attribute.name) in words
-        ]
-        return dataclasses.replace(verdict, added=tuple(dict.fromkeys([*verdict.added, *stray])))
+        return list(map(codec.decode_plan, self._search(rows).tolist())) if plans else []
