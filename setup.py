@@ -6,5 +6,5 @@ setup(
     # The configs sit at the top of the checkout, where people look, and install inside the package.
     packages=[*find_packages(include=["mrctl_jax*", "tfds_e2e_refined"]), "mrctl_jax.configs"],
     package_dir={"mrctl_jax.configs": "configs"},
-    package_data={"": ["py.typed", "*.html", "*.toml"], "mrctl_jax": ["shipped/*"]},
+    package_data={"": ["py.typed", "*.html", "*.toml", "page/*"], "mrctl_jax": ["shipped/*"]},
 )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.timing import Timing, isolated
+from mrctl_jax import SHIPPED
 
 _HEADER = "| | Rate/s | Ratio | Of ceiling | Warm-up, s | Peak MB |\n|---|--:|--:|--:|--:|--:|"
 
@@ -78,7 +79,7 @@ def main() -> None:
     """Prints the two tables as Markdown."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add, modes = parser.add_argument, ["float32", "bfloat16", "float32+compile", "bfloat16+compile"]
-    add("--model", required=True, metavar="DIR")
+    add("--model", default=str(SHIPPED), metavar="DIR")
     add("--plans", type=int, default=4096, help="0 skips synthesis")
     add("--batches", type=int, default=12, help="0 skips training")
     add("--runs", type=int, default=3, help="the median of these is reported")

@@ -15,7 +15,7 @@ from mrctl_jax.data.lessons import Lesson, generator_pairs
 from mrctl_jax.generation.model import Model
 from mrctl_jax.pipeline import Settings, data_of
 from mrctl_jax.special_tokens import PAD
-from mrctl_jax.storage import Network
+from mrctl_jax.storage import ModelDirectory, Network
 from mrctl_jax.synthesis import PlanSpace
 from mrctl_jax.training.step import initial_state, shard, train_step
 
@@ -67,7 +67,7 @@ def _flops(network: Network, source: Rows, target: Rows) -> float:
 
 def sample_plans(directory: str, count: int) -> Rows:
     """The first plans of a pass, all different."""
-    blocks = PlanSpace(_load(directory).codec).sample(orders=16, seed=1)
+    blocks = PlanSpace(ModelDirectory(directory).codec).sample(orders=16, seed=1)
     return np.concatenate(list(itertools.islice(blocks, count // 4096 + 1)))[:count]
 
 

@@ -1,13 +1,18 @@
+import contextlib
 import json
 import os
+import socket
+import threading
 from pathlib import Path
 from typing import NamedTuple
 
 import hypothesis
 import pytest
+import uvicorn
 
 import mrctl_jax
 from mrctl_jax import cli
+from mrctl_jax.web.app import make_app
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -67,6 +72,31 @@ def workdir(tmp_path_factory):
 @pytest.fixture(scope="session")
 def model(workdir):
     return mrctl_jax.load(workdir)
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return mrctl_jax.load()
+
+
+@contextlib.contextmanager
+def serving(model):
+    """The address of the service for a model, in a thread of this process."""
+    server = uvicorn.Server(uvicorn.Config(make_app(model), log_level="critical"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="session")
+def url(shipped):
+    with serving(shipped) as address:
+        yield address
 
 
 @pytest.fixture(scope="session")

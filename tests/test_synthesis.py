@@ -63,7 +63,8 @@ def test_a_pass_writes_new_verified_pairs_and_balances_them(mrctl, workdir, mode
 
 def test_the_kernel_agrees_with_reading_its_texts_back(model):
     rows = next(PlanSpace(model.codec).sample(16, seed=0))[:300]
-    rows[::3, 1] = rows[::3, 2]  # a repeated fact, so that some are rejected
+    rows[::3, 1] = model.codec.fact_ids["terrain", "moor"]  # a second terrain gets some rejected
+    rows = rows[(rows[:, 2:] != rows[:, 1:2]).all(axis=1)]
     texts, accepted = model.kernel(rows)
     plans = [model.codec.decode_plan(row) for row in rows]
     verdicts = model.verifier.verify_words(plans, [model.codec.decode_words(row) for row in texts])

@@ -57,6 +57,10 @@ def test_a_domain_without_templates_gets_plain_clauses():
     assert text == "Blue lists its genre as jazz."
 
 
+def test_a_name_takes_no_word_from_the_text_after_it():
+    assert fill("<name> pub is here.", {"name": "The Pub"}) == "The Pub pub is here."
+
+
 @pytest.mark.parametrize(
     "phrase",
     ["an Ethiopian", "a Ukrainian", "an Uzbek", "a European", "an éclair", "an hour", "a Hawaiian"],

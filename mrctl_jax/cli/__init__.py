@@ -13,10 +13,10 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from mrctl_jax.cli import augment, check, evaluate, generate, prepare, score, train
+from mrctl_jax.cli import augment, check, evaluate, generate, prepare, score, serve, train
 from mrctl_jax.errors import InputError
 
-_COMMANDS = (prepare, train, generate, check, augment, evaluate, score)
+_COMMANDS = (prepare, train, generate, check, augment, evaluate, score, serve)
 _UNUSABLE = 2
 
 

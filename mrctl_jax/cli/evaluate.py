@@ -42,7 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
     judge_only = arguments.outputs and not arguments.model
     model = None if judge_only else load_at(arguments.model or SHIPPED, arguments.checkpoint)
     data = data_of(model, arguments.source, arguments.data_dir)
-    suite = suite_for(model, data, arguments.split, with_meteor=arguments.meteor)
+    split = arguments.split or (None if arguments.model else "test")
+    suite = suite_for(model, data, split, with_meteor=arguments.meteor)
     found = (
         suite.of_outputs(arguments.outputs)
         if arguments.outputs

@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-from typing import Any
 
 import mrctl_jax
 from mrctl_jax.cli import options
@@ -10,6 +9,7 @@ from mrctl_jax.cli.rows import complain, each, print_json
 from mrctl_jax.data.tables import Row, read_rows
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import LENGTHS, ORDERS, Plan, Result
+from mrctl_jax.plan.protocols import results_to_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,16 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--realizer", metavar="NAME", help="only greedy, beam, sample, split or templates")
     options.add_model(parser)
     options.add_format(parser, "jsonl")
-
-
-def _fields(row: Row, results: list[Result], arguments: argparse.Namespace) -> dict[str, Any]:
-    best = results[0]
-    fields = {"mr": row.mr, "text": best.text, "verified": best.verified, "method": best.method}
-    if arguments.focus is not None or arguments.order != "given":
-        fields["plan"] = str(best.plan)
-    if arguments.n > 1:
-        fields["texts"] = [result.text for result in results if result.verified]
-    return fields
 
 
 def _problem(results: list[Result], wanted: int) -> str:
@@ -63,15 +53,16 @@ def run(arguments: argparse.Namespace) -> int:
         model.wordings_many, count=wanted, realizer=arguments.realizer or (), seed=arguments.seed
     )
 
-    status = 0
+    planned, status = arguments.focus is not None or arguments.order != "given", 0
     for row, results in each(rows, prepare, work):
         if isinstance(results, InputError):
-            fields, problem, texts = {"mr": row.mr, "error": str(results)}, str(results), []
+            fields, problem, texts = {"error": str(results)}, str(results), []
         else:
-            fields, problem = _fields(row, results, arguments), _problem(results, wanted)
+            fields = results_to_json(results, planned=planned, wanted=wanted)
+            problem = _problem(results, wanted)
             texts = [" ".join(result.text.splitlines()) for result in results if result.verified]
         if arguments.format == "jsonl":
-            print_json(fields)
+            print_json({"mr": row.mr} | fields)
         else:
             for text in texts + [""] * (wanted - len(texts)) * bool(arguments.input):
                 print(text)

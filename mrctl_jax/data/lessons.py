@@ -41,7 +41,7 @@ class Lesson(NamedTuple):
 
 
 def _length(codec: Codec, plan: Plan, words: Words) -> str | None:
-    """The class of a text that is well inside it. Greedy texts tend to the edge of what is taught."""
+    """The class of a text that is well inside it, since greedy texts stray over the edges."""
     classes = {codec.length_class(plan, len(words) + more) for more in (-_MARGIN, 0, _MARGIN)}
     return classes.pop() if len(classes) == 1 else None
 

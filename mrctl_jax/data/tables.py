@@ -33,11 +33,17 @@ def read_text(path: str | Path) -> str:
     try:
         with sys.stdin.buffer if str(path) == "-" else Path(path).open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MiB: split it")
-        return io.StringIO(content.decode("utf-8-sig"), newline=None).read()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MiB: split it")
+    return decode(content, path)
+
+
+def decode(content: bytes, path: str | Path) -> str:
+    """The text of a file's bytes."""
+    try:
+        return io.StringIO(content.decode("utf-8-sig"), newline=None).read()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from error
@@ -45,7 +51,11 @@ def read_text(path: str | Path) -> str:
 
 def read_rows(path: str | Path, *, with_text: bool = False) -> list[Row]:
     """The rows of a file, leaving out empty ones. Raises `InputError` if it is unusable."""
-    content = read_text(path)
+    return parse_rows(read_text(path), path, with_text=with_text)
+
+
+def parse_rows(content: str, path: str | Path, *, with_text: bool = False) -> list[Row]:
+    """The same for a file's text."""
     rows = parse_table(content, path)
     if rows is None:
         rows = parse_headless(content, "mr", path)

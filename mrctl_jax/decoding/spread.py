@@ -75,6 +75,12 @@ class Spread(Generic[Output]):
         ]
         return jax.tree.map(lambda *xs: np.concatenate(xs)[places], *parts)
 
+    def warm_up(self, row: Int[np.ndarray, " width"]) -> None:
+        """Compiles every shape that rows as wide as this one can need."""
+        for width in {*self._widths, len(row)}:
+            for count in (1, _FEW + 1):
+                self._run(np.tile(row[:width], (count, 1)))
+
     def _run(self, rows: Int[np.ndarray, "rows width"]) -> Output:
         if len(rows) <= _FEW:
             found = self._on_one(_filled(rows, _FEW), np.int32(len(rows)))

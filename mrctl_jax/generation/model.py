@@ -24,7 +24,8 @@ from mrctl_jax.verification import check
 from mrctl_jax.verification.trained import TrainedVerifier
 
 MAX_WORDINGS = 100
-_DRAWS_PER_WORDING = 8
+_TEXTS_AT_ONCE = 1 << 15  # bounds the memory that samples take
+_LEAST_DRAWS, _DRAWS_PER_WORDING = 24, 8
 
 Realizers = str | Realizer | Sequence[str | Realizer]
 
@@ -90,6 +91,13 @@ class Model:
         """Rows of plans to greedy texts and verdicts, with no strings in between."""
         return make_kernel(self.codec, self.network("generator"), self.network("verifier"))
 
+    def warm_up(self) -> None:
+        """Compiles all that `generate` and `check` can need, so that no later call waits for it."""
+        plan = self.directory.plans("training_plans")[0]
+        self.kernel.warm_up(plan)
+        self._searches.warm_up(plan)
+        self.verifier.warm_up()
+
     def plan(
         self,
         plan: str | Plan,
@@ -154,7 +162,9 @@ class Model:
         # Samples differ from each other by more than beams do.
         default = list(own) if count == 1 else list(dict.fromkeys([GREEDY, SAMPLE, *own]))
         rungs = [self._rung(step, own, verifier, count) for step in realizer or default]
-        return climb([self.plan(plan, **controls) for plan in plans], rungs, count)
+        resolved, size = [self.plan(plan, **controls) for plan in plans], _TEXTS_AT_ONCE // count
+        slices = (resolved[first : first + size] for first in range(0, len(resolved), size))
+        return [results for some in slices for results in climb(some, rungs, count)]
 
     def check(self, plan: str | Plan, text: str, *, ignore_order: bool = False) -> Verdict:
         """Whether a text says exactly its plan."""
@@ -175,7 +185,7 @@ class Model:
         return Searches(self.codec, self.network("generator"), self.directory.config["beams"])
 
     def _realizers(self, wanted: int, seed: int, verifier: Verifier | None) -> dict[str, Realizer]:
-        templates, draws = self.directory.templates, _DRAWS_PER_WORDING * wanted
+        templates, draws = self.directory.templates, max(_LEAST_DRAWS, _DRAWS_PER_WORDING * wanted)
         parts = functools.partial(self.generate_many, realizer=(GREEDY, BEAM), verifier=verifier)
         realizers: list[Realizer] = [
             *self._searches.realizers(draws, seed),

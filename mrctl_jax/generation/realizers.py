@@ -63,6 +63,11 @@ class Searches:
         self._beam = Spread(beam, weights, tile=12, tiles=8)
         self._sample = Spread(sample, weights, tile=SLOTS // 4, tiles=QUEUE)
 
+    def warm_up(self, plan: Int[np.ndarray, " plan"]) -> None:
+        """Compiles the searches that follow the kernel on the ladder."""
+        self._beam.warm_up(plan)
+        self._sample.warm_up(np.append(1, plan))
+
     def realizers(self, draws: int, seed: int) -> list[SearchRealizer]:
         """Greedy search, beam search, and `draws` samples keyed by the plan and `seed` alone."""
 

@@ -41,7 +41,7 @@ class Splitter:
         """The plan of each sentence, and what is to replace the name that was lent to it."""
         facts = plan.facts
         subject = [fact for fact in facts if fact.attribute == self.codec.schema.subject]
-        count = max(2, -(-len(facts) // _MOST_FACTS))
+        count = -(-len(facts) // _MOST_FACTS)
         breaks = plan.breaks or sorted({-(-len(facts) * i // count) for i in range(1, count + 1)})
         parts = []
         for start, end in itertools.pairwise((0, *breaks)):

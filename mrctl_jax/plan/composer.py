@@ -19,7 +19,7 @@ from mrctl_jax.plan.templates import Choices, Templates, Wording
 # The words that the rules add to those of the templates.
 JOINING_WORDS = ". , There there is a an It it This this called and that Located you will find"
 
-_NOISE = 0.6
+_NOISE = 0.4
 _MOST_PER_SENTENCE = 5
 _SENTENCE_COST = (0, 2.0, 0.7, 0.4, 0.6, 1.2)  # by number of facts, where the plan has no breaks
 _DRAWS_FOR_LENGTH = 32
@@ -124,7 +124,8 @@ class _Grammar:
                     continue
                 more = self._verb_phrase(rest)
                 far = any(not (f.adjective or f.noun) for f in run[:end])
-                yield _Way(cost + more.cost + 1.5 * far, f"there is {text} that {more.text}")
+                clumsy = 1.5 * far + 2 * (" that " in more.text)
+                yield _Way(cost + more.cost + clumsy, f"there is {text} that {more.text}")
                 if called and not far and len(rest) < 3 and all(fact.location for fact in rest):
                     places = " ".join(self._pick(fact.location) for fact in rest)
                     yield _Way(cost + 0.5, f"there is {text} {places}")

@@ -12,7 +12,7 @@ FUNCTION_WORDS = frozenset(
 
 _SLOT = re.compile(
     r"(?=[TtAa<])(?P<article>\b(?:[Tt]he|[Aa]n?) )?"  # the lookahead only saves time
-    r"<(?P<attribute>[^<>]+)>(?P<after>\.| [a-z]+(?![\w'-]))?"
+    r"<(?P<attribute>[^<>]+)>(?P<after>\.| (?P=attribute)(?![\w'-]))?"
 )
 _HAS_ARTICLE = re.compile(r"(?:the|an?) ", re.IGNORECASE)
 _VOWEL_SOUND = re.compile(
@@ -54,7 +54,7 @@ def negations_of(verb: str) -> list[str]:
 def fill(text: str, copied: Mapping[str, str]) -> str:
     """`text` with the `copied` values, exactly as given, in place of their placeholders.
 
-    A value that brings its own article, full stop or last word does not get a second one.
+    A value that brings its own article, full stop or attribute name does not get a second one.
 
     >>> fill("A <food> pub by the <near>.", {"food": "Irish", "near": "The Co."})
     'An Irish pub by The Co.'

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from mrctl_jax.plan.notation import Plan
 from mrctl_jax.plan.verdict import Verdict
@@ -39,3 +39,16 @@ class Result:
     def verified(self) -> bool:
         """Whether the verifier accepted the text."""
         return self.verdict.ok
+
+
+def results_to_json(results: Sequence[Result], *, planned: bool, wanted: int) -> dict[str, Any]:
+    """The fields that `mrctl generate --format jsonl` prints for the results of one plan."""
+    best = results[0]
+    fields: dict[str, Any] = {"text": best.text, "verified": best.verified, "method": best.method}
+    if not best.verified:
+        fields["problem"] = str(best.verdict)
+    if planned:
+        fields["plan"] = str(best.plan)
+    if wanted > 1:
+        fields["texts"] = [result.text for result in results if result.verified]
+    return fields

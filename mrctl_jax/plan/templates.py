@@ -80,7 +80,7 @@ class Templates:
 
     @property
     def asides(self) -> Choices:
-        """Clauses and sentences that claim something outside the schema, for the verifier to learn from."""
+        """Claims outside the schema, as clauses or sentences, for the verifier to learn from."""
         return tuple(self._content.get("asides", []))
 
     @functools.cached_property

@@ -11,6 +11,7 @@ from jaxtyping import Array, Bool, Int
 
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.lexicon import Lexicon
+from mrctl_jax.data.words import tokenize
 from mrctl_jax.decoding import (
     Decoder,
     Spread,
@@ -76,6 +77,10 @@ class TrainedVerifier:
         self.codec, self._lexicon = codec, lexicon
         widths = codec.writing_length * 5 // 8, codec.writing_length
         self._search = Spread(search, network.params, tile=64, tiles=8, widths=widths)
+
+    def warm_up(self) -> None:
+        """Compiles for texts of any length, and loads the tokenizer."""
+        self._search.warm_up(self.codec.encode_texts([tokenize("So, it is.")])[0])
 
     def admit(self, plan: Plan, text: str) -> Plan:
         """`plan` in the schema's spelling. Raises `InputError` for what `verify` cannot take."""

@@ -1,0 +1,1 @@
+"""The HTTP service and the playground page: requests and presentation only."""
