@@ -10,10 +10,9 @@ import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
 from mrctl_jax.models.dropout import Dropout
+from mrctl_jax.models.linear import Linear
 from mrctl_jax.models.sizes import Sizes
 from mrctl_jax.special_tokens import PAD
-
-Linear = functools.partial(nn.Dense, use_bias=False)
 
 
 class KeyValues(NamedTuple):

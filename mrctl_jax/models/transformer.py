@@ -9,6 +9,7 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float, Int
 
 from mrctl_jax.models.layers import Block, Embedding, KeyValues
+from mrctl_jax.models.linear import Linear
 from mrctl_jax.models.sizes import Side, Sizes
 from mrctl_jax.special_tokens import PAD
 
@@ -26,7 +27,7 @@ class Memory(NamedTuple):
 class Transformer(nn.Module):
     """A Transformer over one source and one target. It holds no state: the cache is an argument.
 
-    It computes in the type of the weights that it is given, with softmax and logits in float32.
+    Activations have the type of the embeddings that it is given. Softmax and logits are float32.
     """
 
     sizes: Sizes
@@ -43,7 +44,7 @@ class Transformer(nn.Module):
         self.encoder = [Block(sizes) for _ in range(sizes.encoder_layers)]
         self.decoder = [Block(sizes) for _ in range(sizes.decoder_layers)]
         self.encoder_norm, self.decoder_norm = nn.RMSNorm(), nn.RMSNorm()
-        self.logits = nn.Dense(target.vocabulary, dtype=jnp.float32)
+        self.logits = Linear(target.vocabulary, bias=True)
 
     def __call__(
         self, source: Int[Array, " source"], target: Int[Array, " target"]

@@ -53,8 +53,6 @@ def shard(batch: Pairs) -> Pairs:
 
 
 def _loss(model: Transformer, params: Params, batch: Pairs, keys: Array | None = None) -> Loss:
-    params = devices.for_compute(params)
-
     def logits(example: Pairs, key: Array | None) -> Float[Array, "target vocabulary"]:
         rngs = None if key is None else {"dropout": key}
         return model.apply(params, example.source, example.target[:-1], rngs=rngs)  # type: ignore[return-value]
@@ -71,9 +69,10 @@ def train_step(model: Transformer, recipe: Recipe) -> Callable[..., tuple[State,
     def step(state: State, batch: Pairs, key: Array) -> tuple[State, Loss]:
         def add_slice(sums: tuple[Loss, Params], item: tuple[Pairs, Array]) -> tuple[tuple, None]:
             gradient = jax.value_and_grad(lambda p: tuple(_loss(model, p, *item)), has_aux=True)
-            loss, grads = gradient(state.params)
+            loss, grads = gradient(weights)
             return jax.tree.map(operator.add, sums, (Loss(*loss), grads)), None
 
+        weights = devices.for_compute(state.params, training=True)
         key = jax.random.fold_in(key, state.step)
         keys = jax.random.split(key, (jax.lax.axis_size(devices.AXIS), *batch.source.shape[:2]))
         zeros = Loss(jnp.float32(0), jnp.int32(0)), optax.tree.zeros_like(state.params)
@@ -97,7 +96,7 @@ def validation_step(model: Transformer) -> Callable[[Params, Pairs], Loss]:
     """The compiled `(params, sharded batch) -> loss`, without dropout."""
 
     def step(params: Params, batch: Pairs) -> Loss:
-        losses = jax.lax.map(functools.partial(_loss, model, params), batch)
+        losses = jax.lax.map(functools.partial(_loss, model, devices.for_compute(params)), batch)
         return jax.lax.psum(jax.tree.map(jnp.sum, losses), devices.AXIS)
 
     return jax.pmap(step, devices.AXIS, in_axes=(None, 0), out_axes=None)
