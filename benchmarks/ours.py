@@ -100,7 +100,7 @@ def train(directory: str, batches: list[Pairs], runs: int) -> tuple[Timing, floa
     network = model.network("generator")
     recipe = Settings.from_config(model.directory.config).generator.train
     step = train_step(network.model, recipe)
-    state, key = devices.replicate((initial_state(recipe, network.params), jax.random.key(0)))
+    state, key = devices.replicate((initial_state(recipe, network.params), np.uint32(0)))
 
     def work() -> None:
         nonlocal state

@@ -29,6 +29,7 @@ def _role() -> dict:
             "patience": 2,
             "shapes": 6,
             "muon": False,
+            "smoothing": 0.0,
         },
         "retrain_epochs": 100,
     }
@@ -57,6 +58,7 @@ def get_config() -> ConfigDict:
             "composed": 0,
             "wrong": 0,
         },
+        "order": "encoder",
         "controls": (),
         "verifier": _role(),
         "generator": _role(),

@@ -18,22 +18,28 @@ _TRAINED_IN_BFLOAT16, _RUN_IN_BFLOAT16 = 128, 256  # the shorter side of a matri
 Tree = TypeVar("Tree")
 
 
+def split_cpu(among: int = 1) -> None:
+    """Makes a device of each core, or of this process's share if the cores are `among` several.
+
+    A shard for each core is faster than threads on one batch. Whatever the user has set, or a
+    running JAX has found, is kept.
+    """
+    asked = "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", "")
+    if jax.config.values["jax_num_cpu_devices"] < 0 and not asked:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        share = max(1, (cores or 1) // among)
+        with contextlib.suppress(RuntimeError):  # JAX is running already
+            jax.config.update("jax_num_cpu_devices", min(share, _MOST_CPU_DEVICES))
+
+
 @functools.cache
 def start() -> int:
-    """Starts JAX, if the caller has not, and returns the number of devices.
-
-    A CPU is split into one device for each core, since a shard for each core is faster than
-    threads on one batch. Whatever the user has set, or a running JAX has found, is kept.
-    """
+    """Starts JAX, if the caller has not, and returns the number of this process's devices."""
     if jax.config.values["jax_compilation_cache_dir"] is None:
         cache = platformdirs.user_cache_path("mrctl_jax") / "compiled"
         jax.config.update("jax_compilation_cache_dir", str(cache))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
-    asked = "xla_force_host_platform_device_count" in os.environ.get("XLA_FLAGS", "")
-    if jax.config.values["jax_num_cpu_devices"] < 0 and not asked:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        with contextlib.suppress(RuntimeError):  # JAX is running already
-            jax.config.update("jax_num_cpu_devices", min(cores or 1, _MOST_CPU_DEVICES))
+    split_cpu()
     return jax.local_device_count()
 
 

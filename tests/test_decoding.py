@@ -25,13 +25,14 @@ forward = jax.jit(jax.vmap(MODEL.apply, (None, 0, 0)))
 
 @functools.partial(jax.jit, static_argnums=3)
 def greedy(params, sources, count, slots):
-    starts = np.full(len(sources), START)
+    starts = np.full((len(sources), 1), START)
     return greedy_search(Decoder(MODEL, params), sources, starts, count, length=LENGTH, slots=slots)
 
 
 @functools.partial(jax.jit, static_argnums=2)
 def beam(params, sources, beams):
-    return beam_search(Decoder(MODEL, params), sources, length=LENGTH, beams=beams)
+    starts = np.full((len(sources), 1), START)
+    return beam_search(Decoder(MODEL, params), sources, starts, length=LENGTH, beams=beams)
 
 
 @functools.cache

@@ -66,7 +66,7 @@ def test_a_step_over_devices_and_slices_is_the_plain_step_weighted_by_tokens(sta
     expected, grads = jax.jit(jax.value_and_grad(loss))(start.params)
     recipe = dataclasses.replace(RECIPE, clip_norm=1e9)
     state = devices.replicate(initial_state(recipe, start.params))
-    state, found = train_step(model, recipe)(state, shard(batch), jax.random.key(0))
+    state, found = train_step(model, recipe)(state, shard(batch), np.uint32(0))
     assert float(found.total / found.tokens) == pytest.approx(float(expected), rel=1e-5)
     momentum = optax.tree.get(state.optimizer, "mu")
     jax.tree.map(lambda a, b: np.testing.assert_allclose(10 * a, b, atol=1e-5), momentum, grads)
@@ -108,7 +108,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(train, tmp_path):
 
 
 def test_a_loss_that_is_not_a_number_stops_the_run(train, start):
-    with pytest.raises(InputError, match="the loss is nan"):
+    with pytest.raises(InputError, match="the loss is not a number"):
         train("run", begin=start._replace(params=jax.tree.map(lambda x: x * np.nan, start.params)))
 
 

@@ -5,6 +5,7 @@ imports what needs JAX inside `run`, so that `--help` is quick.
 """
 
 import argparse
+import contextlib
 import io
 import logging
 import os
@@ -13,10 +14,21 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from mrctl_jax.cli import augment, check, evaluate, generate, prepare, score, serve, train
+from mrctl_jax.cli import (
+    augment,
+    check,
+    evaluate,
+    generate,
+    prepare,
+    reproduce,
+    score,
+    serve,
+    train,
+)
 from mrctl_jax.errors import InputError
 
-_COMMANDS = (prepare, train, generate, check, augment, evaluate, score, serve)
+_COMMANDS = (prepare, train, generate, check, augment, evaluate, reproduce, score, serve)
+_SPREAD_OVER_PROCESSES = (train, augment, evaluate)
 _UNUSABLE = 2
 
 
@@ -37,10 +49,22 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
         module.add_arguments(command)
         command.set_defaults(command=module)
     arguments, rest = parser.parse_known_args(argv)
-    if rest and arguments.command is not train:
+    if rest and "overrides" not in arguments:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     arguments.overrides = rest
     return arguments
+
+
+def _run(arguments: argparse.Namespace, log: logging.Logger) -> int:
+    if arguments.command not in _SPREAD_OVER_PROCESSES:
+        return int(arguments.command.run(arguments))
+    from mrctl_jax import processes
+
+    with processes.join(), contextlib.ExitStack() as quiet:
+        if not processes.is_first():
+            log.setLevel(logging.ERROR)
+            quiet.enter_context(contextlib.redirect_stdout(io.StringIO()))
+        return int(arguments.command.run(arguments))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,7 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     try:
         arguments = _parse(argv)
-        status: int = arguments.command.run(arguments)
+        status = _run(arguments, log)
         sys.stdout.flush()
     except BrokenPipeError:  # whoever reads our output, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

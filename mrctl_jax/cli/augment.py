@@ -1,23 +1,40 @@
 """Synthesize and verify: write verified pairs for plans that the corpus does not have."""
 
 import argparse
+import re
 
 import mrctl_jax
 from mrctl_jax.cli import options
 
 
+def _span(text: str) -> slice:
+    if not (match := re.fullmatch(r"(\d[\d_,]*)?:(\d[\d_,]*)?", text.strip())):
+        raise argparse.ArgumentTypeError(f"{text!r} is not START:STOP, such as 0:1000000 or :")
+    return slice(*(end and int(re.sub("[_,]", "", end)) for end in match.groups()))
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options of `mrctl augment`."""
+    add = parser.add_argument
     options.add_model(parser)
-    parser.add_argument("--output", metavar="DIR", required=True, help="a folder for the pairs")
-    parser.add_argument("--orders", type=int, metavar="N", help="orders for each set of values")
-    parser.add_argument("--seed", type=int, metavar="N", help="picks the orders")
+    add("--output", metavar="DIR", required=True, help="a folder for the pairs")
+    add("--orders", type=int, metavar="N", help="orders for each set of values")
+    add("--range", type=_span, metavar="START:STOP", help="these of all plans, in all orders")
+    add("--seed", type=int, metavar="N", help="picks the orders, and shuffles the plans")
+    add("--failures-only", action="store_true", help="keep just the counts and the rejected texts")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Does the whole pass, and prints its acceptance rates."""
+    """Does the pass, or what is left of it, and prints its acceptance rates."""
     from mrctl_jax.synthesis import augment, summary
 
-    model = mrctl_jax.load(arguments.model)
-    print(summary(augment(model, arguments.output, orders=arguments.orders, seed=arguments.seed)))
+    report = augment(
+        mrctl_jax.load(arguments.model),
+        arguments.output,
+        orders=arguments.orders,
+        span=arguments.range,
+        seed=arguments.seed,
+        failures_only=arguments.failures_only,
+    )
+    print(summary(report))
     return 0

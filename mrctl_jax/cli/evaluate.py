@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import sys
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def _unused(name: str) -> Path:
 
 def run(arguments: argparse.Namespace) -> int:
     """Prints the report, and writes it with the outputs and an HTML page."""
+    from mrctl_jax import processes
     from mrctl_jax.evaluation import report
     from mrctl_jax.pipeline import data_of, load_at, suite_for
 
@@ -50,8 +52,8 @@ def run(arguments: argparse.Namespace) -> int:
         else suite.of_model(arguments.seeds)
     )
     found.report["checkpoints"] = arguments.checkpoint
-    report.write(found, folder)
+    processes.on_first(lambda: report.write(found, folder))
     as_json = arguments.format == "json"
     print(json.dumps(found.report, indent=2) if as_json else report.summary(found.report))
-    print(f"The report and the outputs are in {folder}", file=sys.stderr)
+    logging.getLogger(__name__).info("The report and the outputs are in %s", folder)
     return 0

@@ -1,6 +1,11 @@
 """Options that several commands share."""
 
 import argparse
+from collections.abc import Sequence
+
+from mrctl_jax.errors import InputError
+
+_PREFIX = "--config."
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -30,3 +35,21 @@ def add_meteor(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-meteor", dest="meteor", action="store_false", help="skip METEOR, which starts Java"
     )
+
+
+def add_overrides(parser: argparse.ArgumentParser) -> None:
+    """Lets `--config.KEY=VALUE` through, as the words in `arguments.overrides`."""
+    parser.epilog = "--config.KEY=VALUE changes one setting, as in --config.data.source=PATH."
+    parser.set_defaults(overrides=[])
+
+
+def overrides(words: Sequence[str]) -> dict[str, str]:
+    """The keys and values of those words."""
+    found, remaining = {}, iter(words)
+    for word in remaining:
+        key, equals, joined = word.partition("=")
+        value = joined if equals else next(remaining, None)
+        if not key.startswith(_PREFIX) or value is None:
+            raise InputError(f"unrecognized argument {word}: settings are {_PREFIX}KEY=VALUE")
+        found[key.removeprefix(_PREFIX)] = value
+    return found

@@ -2,13 +2,11 @@
 
 import argparse
 import random
-from collections.abc import Sequence
 
 import mrctl_jax
-from mrctl_jax.errors import InputError
+from mrctl_jax.cli import options
 from mrctl_jax.plan import Plan
 
-_PREFIX = "--config."
 _ORDERS_SHOWN = 4
 
 
@@ -16,18 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options of `mrctl train`."""
     parser.add_argument("--config", metavar="FILE_OR_NAME", required=True, help="e.g. quickstart")
     parser.add_argument("--workdir", metavar="DIR", required=True, help="becomes the model")
-    parser.epilog = "--config.KEY=VALUE changes one setting, as in --config.data.source=PATH."
-
-
-def _overrides(words: Sequence[str]) -> dict[str, str]:
-    overrides, remaining = {}, iter(words)
-    for word in remaining:
-        key, equals, joined = word.partition("=")
-        value = joined if equals else next(remaining, None)
-        if not key.startswith(_PREFIX) or value is None:
-            raise InputError(f"unrecognized argument {word}: settings are {_PREFIX}KEY=VALUE")
-        overrides[key.removeprefix(_PREFIX)] = value
-    return overrides
+    options.add_overrides(parser)
 
 
 def _show(workdir: str, example: Plan) -> None:
@@ -44,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Trains, then shows the model at work on the config's example."""
     from mrctl_jax import pipeline
 
-    settings = pipeline.load_settings(arguments.config, _overrides(arguments.overrides))
+    settings = pipeline.load_settings(arguments.config, options.overrides(arguments.overrides))
     example = Plan.parse(settings.example) if settings.example else None
     pipeline.run(settings, arguments.workdir)
     if example and {"generator", "verifier"} <= set(settings.stages):

@@ -23,6 +23,7 @@ import numpy as np
 from jaxtyping import Bool, Int
 
 from mrctl_jax.data.markers import MARKERS
+from mrctl_jax.data.ordering import ENCODER, Ordering
 from mrctl_jax.data.phrasebook import Phrasebook
 from mrctl_jax.data.words import SENTENCE_ENDS, delexicalize, lexicalize
 from mrctl_jax.errors import InputError
@@ -64,6 +65,7 @@ class Codec:
         unwritten: How many words at the end of `words` only the verifier knows.
         marks: Whether the verifier has learned from wrong texts, and reads `MARKERS`.
         joins: Whether a generated text must join its facts into sentences of two or more.
+        order: The mode of its `Ordering`.
     """
 
     schema: Schema
@@ -77,6 +79,7 @@ class Codec:
     unwritten: int
     marks: bool
     joins: bool
+    order: str = ENCODER
 
     # Plans
 
@@ -105,6 +108,11 @@ class Codec:
     def _stand_in_ids(self) -> dict[str, int]:
         copying = (a for a in self.schema.attributes if a.copied or a.open)
         return {a.name: self.fact_ids[Fact(a.name, a.stand_in)] for a in copying}
+
+    @property
+    def ordering(self) -> Ordering:
+        """How the models get the order of a row."""
+        return Ordering(self.order, len(self.schema.attributes), self.written + len(self.merges))
 
     @property
     def plan_widths(self) -> tuple[int, int]:

@@ -5,11 +5,12 @@ import dataclasses
 import importlib.resources
 import random
 
-from mrctl_jax.data import synthetic
+from mrctl_jax.data import e2e_original, synthetic
 from mrctl_jax.errors import unknown
 from mrctl_jax.plan import Example, Fact, Schema, Templates
 
-CORPORA = ("e2e_refined", "synthetic")
+# Each corpus, and the domain whose templates and judge it has.
+CORPORA = {"e2e_refined": "e2e_refined", "e2e_original": "e2e_refined", "synthetic": "synthetic"}
 
 # The development set is the same for every run, so its seed is not a setting.
 DEVELOPMENT_SEED = 0
@@ -51,9 +52,14 @@ class DataSettings:
         if min(self.phrases, self.written_words, self.swapped, self.composed, self.wrong) < 0:
             raise ValueError("no count may be negative")
 
+    @property
+    def domain(self) -> str:
+        """What the corpus is about."""
+        return CORPORA[self.corpus]
+
     def templates(self) -> Templates:
         """The templates of the corpus's domain."""
-        file = importlib.resources.files("mrctl_jax.data") / f"{self.corpus}.toml"
+        file = importlib.resources.files("mrctl_jax.data") / f"{self.domain}.toml"
         return Templates(file.read_text("utf-8"))
 
 
@@ -84,6 +90,8 @@ def load_corpus(settings: DataSettings) -> Corpus:
     """The splits `train`, `validation` and `test`, and `development` if the settings ask for it."""
     if settings.corpus == "synthetic":
         corpus = synthetic.make(settings.size, seed=0)
+    elif settings.corpus == "e2e_original":
+        corpus = e2e_original.read(settings.source)
     else:
         from mrctl_jax.data import e2e_refined  # TFDS is slow to import
 

@@ -61,11 +61,16 @@ def generator_pairs(codec: Codec, lessons: Sequence[Lesson], seed: int) -> Pairs
     """Plans and texts, less those with a word that the generator may not write."""
     plans, texts = _plans(codec, lessons, seed), codec.encode_texts(x.words for x in lessons)
     writable = codec.can_write(texts)
-    return Pairs(plans[writable, 1:], codec.phrasebook.contract(texts[writable]))
+    plans, texts = plans[writable], codec.phrasebook.contract(texts[writable])
+    targets = np.hstack([codec.ordering.starts(plans), texts[:, 1:]])
+    padding_last = np.argsort(targets == PAD, axis=1, kind="stable")
+    return Pairs(codec.ordering.sources(plans), np.take_along_axis(targets, padding_last, axis=1))
 
 
 def verifier_pairs(codec: Codec, lessons: Sequence[Lesson], seed: int) -> Pairs:
     """Texts without letter case, and plans without what follows `END`."""
     plans, texts = _plans(codec, lessons, seed), codec.encode_texts(x.words for x in lessons)
     after_end = np.cumsum(plans == END, axis=1) > (plans == END)
-    return Pairs(codec.folded[texts[:, 1:]], np.where(after_end, PAD, plans))
+    return Pairs(
+        codec.folded[texts[:, 1:]], codec.ordering.readings(np.where(after_end, PAD, plans))
+    )

@@ -70,8 +70,13 @@ def parse_rows(content: str, path: str | Path, *, with_text: bool = False) -> li
 
 def read_examples(path: Path) -> list[Example]:
     """The pairs of a table that has no faulty row. An empty file has none."""
+    return parse_examples(read_text(path), path)
+
+
+def parse_examples(content: str, path: Path) -> list[Example]:
+    """The same for a file's text."""
     examples = []
-    for row in parse_table(read_text(path), path) or []:
+    for row in parse_table(content, path) or []:
         try:
             if row.problem or row.text is None:
                 raise InputError(row.problem or "there is no text")

@@ -10,6 +10,7 @@ from jaxtyping import Int
 
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.corpus import DataSettings
+from mrctl_jax.data.ordering import ENCODER
 from mrctl_jax.data.phrasebook import Phrasebook
 from mrctl_jax.data.words import delexicalize, tokenize
 from mrctl_jax.plan import Example, Schema
@@ -54,7 +55,9 @@ def _words(schema: Schema, texts: Sequence[list[str]], data: DataSettings) -> tu
     return tuple(dict.fromkeys([*SPECIAL_TOKENS, *slots, *first, *frequent, *last]))
 
 
-def learn_codec(examples: Sequence[Example], data: DataSettings, controls: Sequence[str]) -> Codec:
+def learn_codec(
+    examples: Sequence[Example], data: DataSettings, controls: Sequence[str], order: str = ENCODER
+) -> Codec:
     """Learns the schema, the frequent words and phrases, and the length classes."""
     schema = Schema.learn(examples, opening=data.swapped > 0).with_aliases(data.aliases)
     texts = [delexicalize(text, schema.copied(plan)) for plan, text in examples]
@@ -76,10 +79,12 @@ def learn_codec(examples: Sequence[Example], data: DataSettings, controls: Seque
         unwritten=max(0, len(words) - (data.written_words or len(words))),
         marks=data.wrong > 0,
         joins=data.curated,
+        order=order,
     )
     rows = codec.encode_texts(text for text in texts if len(text) <= data.max_words)
     rows = rows[codec.can_write(rows)]
     sample = rows[:: 1 + len(rows) // _PHRASE_SAMPLE]
     book = Phrasebook.learn(sample, codec.written, data.phrases, data.phrase_share)
     steps = min(writing, _room_for((book.contract(rows) != PAD).sum(axis=1), data))
+    steps += codec.ordering.places
     return dataclasses.replace(codec, merges=book.merges, writing_steps=steps)

@@ -8,7 +8,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from mrctl_jax.decoding.step import Decoder
 from mrctl_jax.models.transformer import Cache, Memory
-from mrctl_jax.special_tokens import END, PAD, START
+from mrctl_jax.special_tokens import END, PAD
 
 
 class _Beams(NamedTuple):
@@ -19,20 +19,27 @@ class _Beams(NamedTuple):
 
 
 def beam_search(
-    decoder: Decoder, sources: Int[Array, "rows source"], *, length: int, beams: int
+    decoder: Decoder,
+    sources: Int[Array, "rows source"],
+    starts: Int[Array, "rows given"],
+    *,
+    length: int,
+    beams: int,
 ) -> tuple[Int[Array, "rows beams length"], Float[Array, "rows beams"]]:
     """The `beams` likeliest results found for each source, best first, and their log-probabilities.
 
-    A result that has ended keeps its place for as long as its score holds it. One that does not
-    fit in `length` has no `END`. Places that nothing fills have a score of minus infinity.
+    Each begins with its row of `starts`, less the padding. A result that has ended keeps its place
+    for as long as its score holds it. One that does not fit in `length` has no `END`. Places that
+    nothing fills have a score of minus infinity.
     """
 
     def extend(memory: Memory, state: _Beams, position: Int[Array, ""]) -> _Beams:
         step = jax.vmap(decoder.step, in_axes=(None, 0, 0, None))
         logits, cache = step(memory, state.cache, state.tokens[:, position], position)
         vocabulary = logits.shape[-1]
-        only_padding = jnp.where(jnp.arange(vocabulary) == PAD, 0, -jnp.inf)
-        gains = jnp.where(state.ended[:, None], only_padding, jax.nn.log_softmax(logits))
+        given = state.tokens[:, position + 1, None]  # padding, once past the start
+        forced = jnp.where(jnp.arange(vocabulary) == given, 0, -jnp.inf)
+        gains = jnp.where(state.ended[:, None] | (given != PAD), forced, jax.nn.log_softmax(logits))
         scores, choices = jax.lax.top_k((state.scores[:, None] + gains).ravel(), beams)
         parent, token = jnp.divmod(choices, vocabulary)
         return _Beams(
@@ -42,9 +49,9 @@ def beam_search(
             cache=jax.tree.map(lambda x: x[parent], cache),
         )
 
-    def start() -> _Beams:
+    def start(tokens: Int[Array, " given"]) -> _Beams:
         return _Beams(
-            tokens=jnp.full((beams, length), PAD).at[:, 0].set(START),
+            tokens=jnp.full((beams, length), PAD).at[:, : len(tokens)].set(tokens),
             scores=jnp.full(beams, -jnp.inf).at[0].set(0),
             ended=jnp.zeros(beams, bool),
             cache=decoder.empty_caches(beams, length),
@@ -55,6 +62,6 @@ def beam_search(
     _, found = jax.lax.while_loop(
         lambda loop: (loop[0] < length - 1) & ~loop[1].ended.all(),
         lambda loop: (loop[0] + 1, jax.vmap(extend, (0, 0, None))(memories, loop[1], loop[0])),
-        (jnp.int32(0), jax.vmap(start, axis_size=len(sources))()),
+        (jnp.int32(0), jax.vmap(start)(starts)),
     )
     return found.tokens, found.scores

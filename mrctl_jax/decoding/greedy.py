@@ -42,7 +42,7 @@ def _perturb(
 def greedy_search(
     decoder: Decoder,
     sources: Int[Array, "rows source"],
-    starts: Int[Array, " rows"],
+    starts: Int[Array, "rows given"],
     count: Int[Array, ""],
     *,
     length: int,
@@ -54,7 +54,7 @@ def greedy_search(
     Args:
         decoder: The model.
         sources: What it reads. The number of rows is a multiple of `slots`.
-        starts: The first token of each result.
+        starts: The first tokens of each result, one at least, padded.
         count: How many rows are in use.
         length: The width of a result. One that does not fit has no `END`.
         slots: How many rows are decoded at once.
@@ -70,7 +70,9 @@ def greedy_search(
         logits, cache = jax.vmap(decoder.step)(memory, state.cache, last, state.position)
         if seeds is not None:
             logits = jax.vmap(_perturb)(logits, seeds[row], state.position)
-        token, position = argmax(logits), state.position + 1
+        position = state.position + 1
+        given = state.tokens[row, position]
+        token = jnp.where(given == PAD, argmax(logits), given)
         written = jnp.where(state.row < count, state.row, len(sources))
         tokens = state.tokens.at[written, position].set(token, mode="drop")
 
@@ -83,6 +85,6 @@ def greedy_search(
         position=jnp.zeros(slots, jnp.int32),
         cache=decoder.empty_caches(slots, length),
         queued=jnp.int32(slots),
-        tokens=jnp.full((len(sources), length), PAD).at[:, 0].set(starts),
+        tokens=jnp.pad(starts, ((0, 0), (0, length - starts.shape[1]))),
     )
     return jax.lax.while_loop(lambda state: (state.row < count).any(), advance, initial).tokens

@@ -1,4 +1,7 @@
-"""Running a compiled function over any number of rows, on all devices, with few shapes."""
+"""Running a compiled function over any number of rows, on all devices, with few shapes.
+
+The processes of a job all make the same call. Each works on its share, and gets all the results.
+"""
 
 import functools
 from collections.abc import Callable, Iterable
@@ -8,7 +11,7 @@ import jax
 import numpy as np
 from jaxtyping import Int
 
-from mrctl_jax import devices
+from mrctl_jax import devices, processes
 from mrctl_jax.special_tokens import PAD
 
 Output = TypeVar("Output")
@@ -47,7 +50,7 @@ class Spread(Generic[Output]):
     @property
     def rows_per_call(self) -> int:
         """How many rows fill all the devices once."""
-        return self._capacity * devices.start()
+        return self._capacity * len(processes.all_devices())
 
     @functools.cached_property
     def _on_one(self) -> Callable[..., Output]:
@@ -56,9 +59,8 @@ class Spread(Generic[Output]):
 
     @functools.cached_property
     def _on_all(self) -> Callable[..., Output]:
-        compiled = jax.pmap(
-            functools.partial(self._function, tile=self._tile), in_axes=(None, 0, 0)
-        )
+        function = functools.partial(self._function, tile=self._tile)
+        compiled = jax.pmap(function, in_axes=(None, 0, 0), devices=jax.local_devices())
         return functools.partial(compiled, devices.replicate(self._weights))
 
     def __call__(self, rows: Int[np.ndarray, "rows width"]) -> Output:
@@ -84,21 +86,21 @@ class Spread(Generic[Output]):
     def _run(self, rows: Int[np.ndarray, "rows width"]) -> Output:
         if len(rows) <= _FEW:
             found = self._on_one(_filled(rows, _FEW), np.int32(len(rows)))
-            return jax.tree.map(lambda x: np.asarray(x)[: len(rows)], found)
+            return jax.tree.map(lambda x: x[: len(rows)], processes.gather(found))
 
         # Rows are dealt out like cards, so that devices finish together however they are sorted.
-        hands, calls = devices.start(), []
+        hands, calls = len(processes.all_devices()), []
         for first in range(0, len(rows), self.rows_per_call):
             some = rows[first : first + self.rows_per_call]
             dealt = _filled(some, self.rows_per_call).reshape(self._capacity, hands, -1)
             counts = (len(some) + np.arange(hands, dtype=np.int32)[::-1]) // hands
-            calls.append(self._on_all(dealt.swapaxes(0, 1), counts))
+            calls.append(self._on_all(*processes.own_part((dealt.swapaxes(0, 1), counts))))
 
         def collect(*parts: np.ndarray) -> np.ndarray:
-            whole = np.concatenate([np.asarray(part).swapaxes(0, 1) for part in parts])
+            whole = np.concatenate([part.swapaxes(0, 1) for part in parts])
             return whole.reshape(-1, *whole.shape[2:])[: len(rows)]
 
-        return jax.tree.map(collect, *calls)
+        return jax.tree.map(collect, *map(processes.gather, calls))
 
 
 def _filled(rows: Int[np.ndarray, "rows width"], size: int) -> Int[np.ndarray, "size width"]:

@@ -34,7 +34,7 @@ def mrcheck(found: Iterable[Verdict | None]) -> dict[str, float | None]:
     """The share of texts that are right in each respect."""
     verdicts = [verdict for verdict in found if verdict is not None]
     return {
-        "values_and_order": share(v.facts_ok and v.order_ok for v in verdicts),
+        "values_and_order": share(v.order_ok and v.facts_ok for v in verdicts),
         "values": share(v.facts_ok for v in verdicts),
         "order": share(v.order_ok for v in verdicts),
     }

@@ -4,7 +4,7 @@ import collections
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from mrctl_jax.evaluation.scores import score
+from mrctl_jax.evaluation.scores import intervals, score
 from mrctl_jax.plan import Example, Plan
 
 
@@ -22,17 +22,16 @@ def score_against(
     outputs: Sequence[Example], split: Sequence[Example], with_meteor: bool
 ) -> dict[str, dict[str, Any] | None]:
     """The five scores for each kind of reference, over the outputs that `split` has any for."""
-    report = {}
+    report: dict[str, dict[str, Any] | None] = {}
     for kind, key in _KINDS.items():
         texts = collections.defaultdict(list)
         for plan, text in split:
             texts[key(plan)].append(text)
         scored = [output for output in outputs if key(output.plan) in texts]
-        references = [texts[key(output.plan)] for output in scored]
-        report[kind] = (
-            score([output.text for output in scored], references, with_meteor=with_meteor).to_json()
-            | {"scored": len(scored), "without_references": len(outputs) - len(scored)}
-            if scored
-            else None
-        )
+        report[kind] = None
+        if scored:
+            references = [texts[key(output.plan)] for output in scored]
+            scores = score([output.text for output in scored], references, with_meteor=with_meteor)
+            counts = {"scored": len(scored), "without_references": len(outputs) - len(scored)}
+            report[kind] = scores.to_json() | counts | {"intervals": intervals(scores)}
     return report

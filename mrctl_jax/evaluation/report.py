@@ -25,7 +25,8 @@ class Table(NamedTuple):
     bars: tuple[tuple[str, float], ...] = ()
 
 
-def _percent(share: float | None) -> str:
+def percent(share: float | None) -> str:
+    """A share as a cell of a table."""
     return "-" if share is None else f"{share:.2%}"
 
 
@@ -34,15 +35,12 @@ def _words(name: str) -> str:
 
 
 def _score_table(report: dict[str, Any]) -> Table:
-    rows = [
-        [
-            _words(kind),
-            f"{s['scored']:,}",
-            *("-" if s[m] is None else f"{s[m]:.4f}" for m in METRICS),
-        ]
-        for kind, s in report["scores"].items()
-        if s
-    ]
+    rows = []
+    for kind, s in report["scores"].items():
+        if s:
+            scores = ("-" if s[m] is None else f"{s[m]:.4f}" for m in METRICS)
+            spans = ("-".join(f"{end:.3f}" for end in s["intervals"].get(m, ())) for m in METRICS)
+            rows += [[_words(kind), f"{s['scored']:,}", *scores], ["95% interval", "", *spans]]
     return Table("Scores", ["References", "Scored", *METRICS], rows)
 
 
@@ -51,8 +49,8 @@ def _accuracy_table(sets: dict[str, Any]) -> Table:
         [
             _words(name),
             f"{entry['count']:,}",
-            *(_percent(entry[column]) for column in ("first_try", "verified", "judged")),
-            _percent(entry["by_judge"] and entry["by_judge"]["slot_error_rate"]),
+            *(percent(entry[column]) for column in ("first_try", "verified", "judged")),
+            percent(entry["by_judge"] and entry["by_judge"]["slot_error_rate"]),
         ]
         for name, entry in sets.items()
     ]
@@ -82,9 +80,9 @@ def _error_tables(sets: dict[str, Any]) -> list[Table]:
 
 def _verifier_tables(verifier: dict[str, Any]) -> list[Table]:
     right, wrong = verifier["right_texts"], verifier["wrong_texts"].items()
-    shares = [_percent(right[key]) for key in ("values_and_order", "values", "order", "by_judge")]
+    shares = [percent(right[key]) for key in ("values_and_order", "values", "order", "by_judge")]
     rows = [
-        [_words(kind), f"{e['count']:,}", _percent(e["rejected"]), _percent(e["rejected_by_judge"])]
+        [_words(kind), f"{e['count']:,}", percent(e["rejected"]), percent(e["rejected_by_judge"])]
         for kind, e in wrong
     ]
     bars = tuple((_words(kind), e["rejected"]) for kind, e in wrong if e["count"])
@@ -101,7 +99,7 @@ def _tables(report: dict[str, Any]) -> list[Table]:
     return [
         _score_table(report),
         _accuracy_table(report["sets"]),
-        Table(f"MRcheck: {report['split']}", header, [list(map(_percent, checks.values()))]),
+        Table(f"MRcheck: {report['split']}", header, [list(map(percent, checks.values()))]),
         *(_verifier_tables(report["verifier"]) if "verifier" in report else []),
         *_error_tables(report["sets"]),
     ]
@@ -124,17 +122,22 @@ def _notes(report: dict[str, Any]) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def summary(report: dict[str, Any]) -> str:
-    """The report's tables and notes, as plain text."""
+def as_text(tables: list[Table]) -> str:
+    """Tables in aligned columns."""
     blocks = []
-    for title, header, rows, _ in _tables(report):
+    for title, header, rows, _ in tables:
         first, *widths = (max(map(len, column)) for column in zip(header, *rows, strict=True))
         lines = [
             "  ".join([name.ljust(first), *map(str.rjust, cells, widths)])
             for name, *cells in (header, *rows)
         ]
         blocks.append("\n".join([title, *lines]))
-    return "\n\n".join([*blocks, "\n".join(_notes(report))])
+    return "\n\n".join(blocks)
+
+
+def summary(report: dict[str, Any]) -> str:
+    """The report's tables and notes, as plain text."""
+    return "\n".join([as_text(_tables(report)), "", *_notes(report)])
 
 
 def write(evaluation: Evaluation, folder: Path) -> None:

@@ -84,6 +84,26 @@ def score(
     return Scores(statistics, unavailable, "|".join(signature))
 
 
+def _resample(scores: Scores, samples: int, seed: int) -> dict[str, Float[np.ndarray, " samples"]]:
+    """Each metric on segments drawn with replacement, by their count and `seed` alone."""
+    count, random = len(scores.statistics["BLEU"]), np.random.default_rng(seed)
+    drawn = {name: np.empty(samples) for name in METRICS if name in scores.statistics}
+    for sample in range(samples):
+        weights = np.bincount(random.integers(count, size=count), minlength=count).astype(float)
+        for name, values in drawn.items():
+            values[sample] = METRICS[name].score(weights @ scores.statistics[name])
+    return drawn
+
+
+def _interval(values: Float[np.ndarray, " samples"]) -> list[float]:
+    return np.quantile(values, [0.025, 0.975]).tolist()
+
+
+def intervals(scores: Scores, *, samples: int = 1000, seed: int = 0) -> dict[str, list[float]]:
+    """The 95% bootstrap interval of each score."""
+    return {name: _interval(values) for name, values in _resample(scores, samples, seed).items()}
+
+
 def compare(
     system: Scores, baseline: Scores, *, samples: int = 1000, seed: int = 0
 ) -> dict[str, dict[str, Any]]:
@@ -97,28 +117,18 @@ def compare(
         raise InputError(
             "a bootstrap needs the same segments, 1 sample or more, a seed of 0 or more"
         )
-    names = [name for name in METRICS if name in system.statistics and name in baseline.statistics]
-    random, drawn = np.random.default_rng(seed), np.empty((len(names), 2, samples))
-    for sample in range(samples):
-        weights = np.bincount(random.integers(count, size=count), minlength=count).astype(float)
-        for row, name in zip(drawn, names, strict=True):
-            row[:, sample] = [
-                METRICS[name].score(weights @ s.statistics[name]) for s in (system, baseline)
-            ]
-
-    def interval(values: Float[np.ndarray, " samples"]) -> list[float]:
-        return np.quantile(values, [0.025, 0.975]).tolist()
-
+    drawn, others = _resample(system, samples, seed), _resample(baseline, samples, seed)
     comparison = {}
-    for (ours, theirs), name in zip(drawn, names, strict=True):
+    for name in filter(others.__contains__, drawn):
+        ours, theirs = drawn[name], others[name]
         difference, gaps = (system[name] or 0) - (baseline[name] or 0), ours - theirs
         as_large = int((abs(gaps - gaps.mean()) >= abs(difference)).sum())
         comparison[name] = {
-            "interval": interval(ours),
+            "interval": _interval(ours),
             "baseline": baseline[name],
-            "baseline_interval": interval(theirs),
+            "baseline_interval": _interval(theirs),
             "difference": difference,
-            "difference_interval": interval(gaps),
+            "difference_interval": _interval(gaps),
             "p_value": (as_large + 1) / (samples + 1),
         }
     return comparison

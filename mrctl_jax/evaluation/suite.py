@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.corpus import Corpus
 from mrctl_jax.data.tables import Row
 from mrctl_jax.errors import InputError, unknown
@@ -121,16 +122,11 @@ class Suite:
 
     def _controls(self, model: Model) -> dict[str, float | None]:
         """How often the model meets each control that it has, when asked for the item's own."""
-        codec, met = model.codec, {}
-        if "sentences" in codec.controls:
-            results = model.generate_many(example.plan for example in self.corpus[self.split])
-            met["sentences"] = share(result.verdict.sentences_ok for result in results)
-        if "length" in codec.controls:
-            lengths = [
-                (e.plan, codec.length_class(e.plan, len(codec.split(*e)))) for e in self._examples
-            ]
-            results = model.generate_many(Plan(plan.facts, length=n) for plan, n in lengths)
-            met["length"] = share(result.verdict.length_ok for result in results)
+        met = {}
+        for control in model.codec.controls:
+            plans = (with_own_labels(model.codec, e, [control]) for e in self.corpus[self.split])
+            results = model.generate_many(plans)
+            met[control] = share(getattr(result.verdict, f"{control}_ok") for result in results)
         return met
 
     def _test_verifier(self, model: Model) -> dict[str, Any]:
@@ -161,6 +157,14 @@ def _verify(verifier: Verifier | None, examples: Sequence[Example]) -> Sequence[
     if verifier is None:
         return [None] * len(examples)
     return verifier.verify([e.plan for e in examples], [e.text for e in examples])
+
+
+def with_own_labels(codec: Codec, example: Example, controls: Sequence[str]) -> Plan:
+    """An example's plan, asking for its text's sentence breaks or length as `controls` says."""
+    plan, length = example.plan, None
+    if "length" in controls:
+        length = codec.length_class(plan, len(codec.split(*example)))
+    return Plan(plan.facts, plan.breaks * ("sentences" in controls), length)
 
 
 def trained_plans(model: Model) -> PlanSet:

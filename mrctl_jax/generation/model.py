@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from mrctl_jax import devices
 from mrctl_jax.data.codec import Codec
+from mrctl_jax.data.ordering import NONE
 from mrctl_jax.decoding import Spread
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.generation.kernel import Synthesized, make_kernel
@@ -33,6 +35,7 @@ Realizers = str | Realizer | Sequence[str | Realizer]
 def _as_planned(codec: Codec, plan: Plan, words: Sequence[str]) -> Verdict:
     """The verdict on a text that is known to have its plan's facts, order and sentence breaks."""
     return Verdict(
+        order_ok=None if codec.order == NONE else True,
         sentences_ok=True if plan.breaks else None,
         length_ok=plan.length == codec.length_class(plan, len(words)) if plan.length else None,
     )
@@ -71,6 +74,12 @@ class Model:
     def schema(self) -> Schema:
         """The attributes and values that plans may have."""
         return self.codec.schema
+
+    @property
+    def checksum(self) -> str:
+        """Tells these weights from any others."""
+        weights = (self.network(role).to_bytes() for role in ("generator", "verifier"))
+        return hashlib.sha256(b"".join(weights)).hexdigest()[:16]
 
     def network(self, role: str) -> Network:
         """The `generator` or the `verifier`."""
@@ -118,7 +127,11 @@ class Model:
             raise unknown("order", order, ORDERS)
         plan = Plan.parse(plan) if isinstance(plan, str) else plan
         plan = self.codec.resolve(dataclasses.replace(plan, length=length) if length else plan)
-        return plan if focus is None and order == "given" else self._planner.arrange(plan, focus)
+        if focus is None and order == "given":
+            return plan
+        if self.codec.order == NONE:
+            raise InputError("this model was not trained to control order")
+        return self._planner.arrange(plan, focus)
 
     def generate(self, plan: str | Plan, **options: Any) -> Result:
         """A text for one plan. `options` are those of `wordings_many`."""

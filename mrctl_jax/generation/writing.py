@@ -5,7 +5,7 @@ from jaxtyping import Array, Int
 
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.decoding import Decoder, beam_search, greedy_search, map_tiles
-from mrctl_jax.special_tokens import PAD, START
+from mrctl_jax.special_tokens import PAD
 
 # Fewer slots spend their time fetching weights. A shorter queue leaves more idle at its end.
 SLOTS, QUEUE = 128, 16
@@ -13,7 +13,7 @@ SLOTS, QUEUE = 128, 16
 
 def _spell_out(codec: Codec, tokens: Int[Array, "*rows steps"]) -> Int[Array, "*rows text"]:
     """Puts each phrase's words in its place. A text that grows too long loses its end."""
-    spellings = jnp.asarray(codec.phrasebook.spellings)
+    spellings = jnp.pad(codec.phrasebook.spellings, ((0, codec.ordering.places), (0, 0)))
     sizes = (spellings != PAD).sum(axis=1)[tokens]
     ends, places = jnp.cumsum(sizes, axis=-1), jnp.arange(codec.writing_length)
     step = jnp.minimum((ends[..., None, :] <= places[:, None]).sum(axis=-1), tokens.shape[-1] - 1)
@@ -30,10 +30,9 @@ def write_greedily(
     seeds: Int[Array, " rows"] | None = None,
 ) -> Int[Array, "rows text"]:
     """The greedy text of each of the first `count` plans, or with `seeds` a sampled one."""
-    starts, steps = jnp.full(len(plans), START), codec.writing_steps
-    tokens = greedy_search(
-        writer, plans[:, 1:], starts, count, length=steps, slots=tile, seeds=seeds
-    )
+    sources, starts = codec.ordering.sources(plans), codec.ordering.starts(plans)
+    steps = codec.writing_steps
+    tokens = greedy_search(writer, sources, starts, count, length=steps, slots=tile, seeds=seeds)
     return _spell_out(codec, tokens)
 
 
@@ -47,8 +46,10 @@ def write_beams(
 ) -> Int[Array, "rows beams text"]:
     """The texts that a beam finds for each of the first `count` plans, best first."""
 
-    def some(sources: Int[Array, "tile source"]) -> Int[Array, "tile beams text"]:
-        tokens, scores = beam_search(writer, sources, length=codec.writing_steps, beams=beams)
+    def some(rows: Int[Array, "tile plan"]) -> Int[Array, "tile beams text"]:
+        sources, starts = codec.ordering.sources(rows), codec.ordering.starts(rows)
+        steps = codec.writing_steps
+        tokens, scores = beam_search(writer, sources, starts, length=steps, beams=beams)
         return _spell_out(codec, jnp.where(jnp.isfinite(scores)[..., None], tokens, PAD))
 
-    return map_tiles(some, plans[:, 1:], count, tile)
+    return map_tiles(some, plans, count, tile)

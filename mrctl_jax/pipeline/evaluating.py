@@ -1,9 +1,11 @@
 """Setting up an evaluation: the weights, the corpus that they were trained on, and its judge."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 
+from mrctl_jax import processes
 from mrctl_jax.data.corpus import Corpus, DataSettings, load_corpus
 from mrctl_jax.errors import InputError
 from mrctl_jax.evaluation.suite import JUDGES, Suite
@@ -40,6 +42,13 @@ def data_of(model: Model | None, source: str = "", data_dir: str = "") -> DataSe
     )
 
 
+def corpus_of(data: DataSettings) -> Corpus:
+    """The corpus. The first process reads it before the others, since that may build it."""
+    load = functools.cache(lambda: load_corpus(data))
+    processes.on_first(load)
+    return load()
+
+
 def suite_for(
     model: Model | None,
     data: DataSettings,
@@ -50,4 +59,4 @@ def suite_for(
 ) -> Suite:
     """The suite on `split`: by default the development set if there is one, else the test set."""
     split = split or ("development" if data.development else "test")
-    return Suite(model, corpus or load_corpus(data), split, JUDGES.get(data.corpus), with_meteor)
+    return Suite(model, corpus or corpus_of(data), split, JUDGES.get(data.domain), with_meteor)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from mrctl_jax.data.codec import CONTROLS
 from mrctl_jax.data.corpus import DataSettings
+from mrctl_jax.data.ordering import ENCODER, MODES, NONE
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.models.sizes import Sizes
 from mrctl_jax.training import Recipe
@@ -45,16 +46,24 @@ class Settings:
     beams: int
     orders: int
     example: str
+    order: str = ENCODER
 
     def __post_init__(self) -> None:
         for what, names, valid in (
             ("stage", self.stages, STAGES),
             ("control", self.controls, CONTROLS),
+            ("order", [self.order], MODES),
         ):
             for name in set(names) - set(valid):
                 raise unknown(what, name, valid)
         if self.seed < 0 or min(self.beams, self.orders) < 1:
             raise ValueError("beams and orders must be positive, and seed not negative")
+        if self.order != ENCODER and (self.controls or self.data.wrong):
+            raise ValueError("controls and data.wrong need the order in the encoder")
+        if self.order != NONE and self.data.corpus == "e2e_original":
+            raise ValueError("e2e_original has no order labels, so order must be none")
+        if self.order == NONE and "augment" in self.stages:
+            raise ValueError("the stage augment needs a model that controls order")
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> "Settings":

@@ -9,8 +9,8 @@ from pathlib import Path
 import jax
 import numpy as np
 
-from mrctl_jax import devices
-from mrctl_jax.data.corpus import load_corpus
+from mrctl_jax import devices, processes
+from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.lessons import Lesson
 from mrctl_jax.data.lexicon import Lexicon
 from mrctl_jax.data.tables import read_examples
@@ -18,9 +18,10 @@ from mrctl_jax.data.vocabulary import learn_codec
 from mrctl_jax.errors import InputError
 from mrctl_jax.evaluation import report
 from mrctl_jax.generation.model import Model
-from mrctl_jax.pipeline.evaluating import suite_for
+from mrctl_jax.locking import exclusive
+from mrctl_jax.pipeline.evaluating import corpus_of, suite_for
 from mrctl_jax.pipeline.settings import STAGES, Role, Settings
-from mrctl_jax.pipeline.workdir import Record, adopt, exclusive
+from mrctl_jax.pipeline.workdir import Record, adopt
 from mrctl_jax.plan import Example
 from mrctl_jax.storage import ModelDirectory, Network, architecture
 from mrctl_jax.storage.directory import MANIFEST
@@ -34,7 +35,7 @@ from mrctl_jax.synthesis import (
     plans_to_compose,
     summary,
 )
-from mrctl_jax.training import Recipe, fit
+from mrctl_jax.training import DivergedError, Recipe, fit
 
 _ROLES = ("verifier", "generator")
 _NEEDS = {"augment": _ROLES, "retrain": ("augment",), "evaluate": _ROLES}
@@ -64,35 +65,42 @@ def run(settings: Settings, workdir: str | Path) -> None:
 class _Run:
     def __init__(self, settings: Settings, workdir: Path) -> None:
         self.settings, self.workdir = settings, workdir
-        self.corpus = load_corpus(settings.data)
+        self.corpus = corpus_of(settings.data)
         self.record = Record(workdir, self.corpus)
         for stage in settings.stages:
             for need in set(_NEEDS.get(stage, ())) - {*settings.stages, *self.record.finished}:
                 raise InputError(f"the stage {stage} needs the stage {need} before it")
-        self.directory = self._open()
-        self.codec = self.directory.codec
-        if "lexicon" not in self.directory:
-            texts = [lesson.text for lesson in self._corpus_lessons]
-            self.directory.save_templates(settings.data.templates())
-            self.directory.save_lexicon(Lexicon.learn(self.codec.schema, texts))
+        if (workdir / MANIFEST).exists():
+            adopt(self.directory, settings, self.record)
+        processes.on_first(self._prepare)
 
-    def _open(self) -> ModelDirectory:
+    @property
+    def directory(self) -> ModelDirectory:
+        """The workdir as it stands, whichever process wrote to it."""
+        return ModelDirectory(self.workdir)
+
+    @functools.cached_property
+    def codec(self) -> Codec:
+        return self.directory.codec
+
+    def _prepare(self) -> None:
+        """Adds whichever of the parts that need no training the workdir lacks."""
         settings, train = self.settings, self.corpus["train"]
-        if (self.workdir / MANIFEST).exists():
-            directory = ModelDirectory(self.workdir)
-            adopt(directory, settings, self.record)
-        else:
-            codec = learn_codec(train, settings.data, settings.controls)
-            directory = ModelDirectory.create(self.workdir, dataclasses.asdict(settings), codec)
+        if not (self.workdir / MANIFEST).exists():
+            learned = learn_codec(train, settings.data, settings.controls, settings.order)
+            ModelDirectory.create(self.workdir, dataclasses.asdict(settings), learned)
+        directory, codec = self.directory, self.codec
         if "held_out_plans" not in directory:
-            codec = directory.codec
             others = [
                 e.plan for name, split in self.corpus.items() if name != "train" for e in split
             ]
             directory.save_plans("training_plans", plan_rows(codec, (e.plan for e in train)))
             held_out = plan_rows(codec, [*others, *development_plans(codec, self.corpus)])
             directory.save_plans("held_out_plans", held_out)
-        return directory
+        if "lexicon" not in directory:
+            texts = [lesson.text for lesson in self._corpus_lessons]
+            directory.save_templates(settings.data.templates())
+            directory.save_lexicon(Lexicon.learn(codec.schema, texts))
 
     def train(self, name: str) -> None:
         role: Role = getattr(self.settings, name)
@@ -109,7 +117,7 @@ class _Run:
         """Goes on from the trained weights, with the corpus and the synthesized pairs together."""
         synthesized = read_examples(self.workdir / "augment" / BALANCED)
         plans = plan_rows(self.codec, (example.plan for example in synthesized))
-        self.directory.save_plans("synthesized_plans", plans)
+        processes.on_first(lambda: self.directory.save_plans("synthesized_plans", plans))
         data = self._curriculum(synthesized)
         for name in _ROLES:
             role: Role = getattr(self.settings, name)
@@ -121,7 +129,7 @@ class _Run:
         evaluation = suite_for(
             Model(self.workdir), self.settings.data, corpus=self.corpus
         ).of_model()
-        report.write(evaluation, self.workdir / "evaluation")
+        processes.on_first(lambda: report.write(evaluation, self.workdir / "evaluation"))
         _log.info("%s", report.summary(evaluation.report))
 
     def _lessons(self, examples: Sequence[Example]) -> list[Lesson]:
@@ -131,7 +139,8 @@ class _Run:
         data, directory, plans = self.settings.data, self.directory, []
         if data.composed:
             plans = plans_to_compose(directory, data.composed, self.settings.seed)
-            directory.save_plans("composed_plans", np.unique(plan_rows(self.codec, plans), axis=0))
+            rows = np.unique(plan_rows(self.codec, plans), axis=0)
+            processes.on_first(lambda: directory.save_plans("composed_plans", rows))
         lessons = [*self._corpus_lessons, *self._lessons(synthesized)]
         return Curriculum(self.codec, directory.lexicon, data, lessons, plans, self.settings.seed)
 
@@ -154,5 +163,15 @@ class _Run:
 
     def _fit(self, role: str, name: str, start: Network, recipe: Recipe, data: Curriculum) -> None:
         pairs = getattr(data, role)(), getattr(self._validation, role)()
-        best = fit(start, recipe, *pairs, workdir=self.workdir, name=name, seed=self.settings.seed)
-        self.directory.save_network(role, best)
+
+        def keep(best: Network) -> None:
+            processes.on_first(lambda: self.directory.save_network(role, best))
+
+        try:
+            keep(
+                fit(start, recipe, *pairs, workdir=self.workdir, name=name, seed=self.settings.seed)
+            )
+        except DivergedError as error:
+            if error.best:
+                keep(error.best)
+            raise

@@ -1,14 +1,11 @@
-"""A run's workdir: one run at a time, one config, and a record of the finished stages."""
+"""A run's workdir: one config, and a record of the finished stages."""
 
-import contextlib
 import dataclasses
 import hashlib
 import json
-from collections.abc import Iterator
 from pathlib import Path
 
-import filelock
-
+from mrctl_jax import processes
 from mrctl_jax.data.corpus import Corpus
 from mrctl_jax.errors import InputError
 from mrctl_jax.files import write_json
@@ -26,18 +23,6 @@ _REOPENS = {
     "verifier.retrain_epochs": "retrain",
     "generator.retrain_epochs": "retrain",
 }
-
-
-@contextlib.contextmanager
-def exclusive(workdir: Path) -> Iterator[None]:
-    """Holds the workdir, or raises `InputError` if another run does."""
-    workdir.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = filelock.FileLock(workdir / "lock").acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"another run is using {workdir}") from None
-    with lock:
-        yield
 
 
 class Record:
@@ -70,7 +55,8 @@ class Record:
         self._save()
 
     def _save(self) -> None:
-        write_json(self._path, {"corpus": self._corpus, "finished": self.finished})
+        content = {"corpus": self._corpus, "finished": self.finished}
+        processes.on_first(lambda: write_json(self._path, content))
 
 
 def adopt(directory: ModelDirectory, settings: Settings, record: Record) -> None:
@@ -95,4 +81,4 @@ def adopt(directory: ModelDirectory, settings: Settings, record: Record) -> None
     if refused:
         raise InputError(f"{directory.path} holds a run with another config: {'; '.join(refused)}")
     record.reopen(reopened)
-    directory.save_config(config)
+    processes.on_first(lambda: directory.save_config(config))

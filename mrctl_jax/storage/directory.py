@@ -134,11 +134,11 @@ class ModelDirectory:
         write_json(self.path / MANIFEST, self._manifest)
 
     def _put(self, name: str, part: dict[str, Any]) -> None:
-        old = self._parts.get(name, part)
         self._parts[name] = part
         write_json(self.path / MANIFEST, self._manifest)
-        if old["file"] != part["file"]:
-            (self.path / Path(old["file"]).name).unlink(missing_ok=True)
+        for path in self.path.glob(f"{name}-{'[0-9a-f]' * 8}{Path(part['file']).suffix}"):
+            if path.name != part["file"]:
+                path.unlink()
 
     def _read(self, name: str, kind: str) -> bytes:
         if name not in self._parts:

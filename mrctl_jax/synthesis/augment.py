@@ -3,21 +3,28 @@
 import itertools
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tqdm
 
+from mrctl_jax import processes
 from mrctl_jax.data.codec import Codec, Rows
+from mrctl_jax.data.ordering import NONE
 from mrctl_jax.errors import InputError
-from mrctl_jax.files import replacing, write_json
 from mrctl_jax.generation.model import Model
-from mrctl_jax.synthesis.space import PlanSet, PlanSpace
+from mrctl_jax.interrupts import deferred_signals
+from mrctl_jax.locking import exclusive
+from mrctl_jax.synthesis.journal import Journal
+from mrctl_jax.synthesis.space import PlanSet, PlanSpace, Walk
 from mrctl_jax.synthesis.tally import Quotas, Tally
 
-ACCEPTED, BALANCED, REPORT = "accepted.jsonl", "balanced.jsonl", "report.json"
+ACCEPTED, BALANCED, FAILURES = "accepted.jsonl", "balanced.jsonl", "failures.jsonl"
+
+_CALLS_PER_BLOCK = 4
+_BALANCING_BLOCK = 4096  # the same on any devices, since it decides which plans are skipped
 
 
 def augment(
@@ -25,69 +32,92 @@ def augment(
     output: str | Path,
     *,
     orders: int | None = None,
+    span: slice | None = None,
     seed: int | None = None,
+    failures_only: bool = False,
     until_balanced: bool = False,
 ) -> dict[str, Any]:
     """Writes verified pairs for plans that the corpus does not have, and returns the report.
 
+    A pass that was stopped goes on from its last block of plans.
+
     Args:
         model: The generator and the verifier.
-        output: A folder for `accepted.jsonl`, `balanced.jsonl` and `report.json`.
+        output: A folder for the pairs and `report.json`.
         orders: The most orders to try for one combination of values. By default the config's.
+        span: In place of `orders`, these indices of all the plans that there are.
         seed: Picks the orders and shuffles the plans. By default the config's.
+        failures_only: Whether to write the rejected texts in place of the pairs. The corpus's
+            plans are then tried too.
         until_balanced: Whether to skip a plan once its number of facts has filled its quota.
     """
-    output, codec, config = Path(output), model.codec, model.directory.config
-    orders = config["orders"] if orders is None else orders
-    seed = config["seed"] if seed is None else seed
+    output, codec, directory = Path(output), model.codec, model.directory
+    if codec.order == NONE:
+        raise InputError("this model was not trained to control order, which a pair needs")
+    if span and orders is not None:
+        raise InputError("a range has all orders of its plans: give a range or orders, not both")
+    orders = directory.config["orders"] if orders is None else orders
+    seed = directory.config["seed"] if seed is None else seed
     if orders < 1 or seed < 0:
         raise InputError("orders must be positive, and seed not negative")
-    if (output / REPORT).exists():
-        raise InputError(f"{output} already holds a finished pass: name another folder")
-    tally, began = Tally(codec), time.monotonic()
-    quotas = Quotas(model.directory.plans("training_plans"), len(codec.schema.attributes))
-
-    sampled = _sample_new_plans(model, orders, seed)
-    if until_balanced:
-        sampled = (plans[quotas.wanted(plans)] for plans in sampled)
-    with replacing(output / ACCEPTED) as everything, replacing(output / BALANCED) as balanced:
-        for plans in _batches(sampled, model.kernel.rows_per_call):
-            texts, accepted = map(np.asarray, model.kernel(plans))  # generates, then verifies
-            taken = quotas.take(plans, accepted)
-            tally.add(plans, accepted)
-            lines = _as_json_lines(codec, plans[accepted], texts[accepted])
-            everything.writelines(lines)
-            balanced.writelines(itertools.compress(lines, taken[accepted]))
-
-    settings = {"orders": orders, "seed": seed, "seconds": round(time.monotonic() - began, 1)}
-    report = settings | tally.report(quotas)
-    write_json(output / REPORT, report)
+    space = PlanSpace(codec)
+    walk = space.walk_all(span, seed) if span else space.walk(orders, seed)
+    settings = {"range": [walk.indices.start, walk.indices.stop]} if span else {"orders": orders}
+    settings |= {"seed": seed, "failures_only": failures_only, "until_balanced": until_balanced}
+    settings |= {"weights": model.checksum}
+    with exclusive(output):
+        journal = Journal(output, [FAILURES] if failures_only else [ACCEPTED, BALANCED], settings)
+        report = settings | _Pass(model, walk, failures_only, until_balanced).run(journal)
+        journal.finish(report)
     return report
 
 
-def _sample_new_plans(model: Model, orders: int, seed: int) -> Iterator[Rows]:
-    """The plans of a pass that the corpus lacks, a few at a time, under a progress bar."""
-    space = PlanSpace(model.codec)
-    known = PlanSet(*map(model.directory.plans, ("training_plans", "held_out_plans")))
-    with tqdm.tqdm(desc="augment", total=space.size(orders), unit=" plans", disable=None) as bar:
-        for block in space.sample(orders, seed):
-            for plans in np.array_split(block, 16):
-                yield plans[known.lacks(plans)]
-                bar.update(len(plans))
+class _Pass:
+    def __init__(self, model: Model, walk: Walk, failures_only: bool, until_balanced: bool) -> None:
+        self.model, self.walk = model, walk
+        self.failures_only, self.until_balanced = failures_only, until_balanced
+        training, held_out = map(model.directory.plans, ("training_plans", "held_out_plans"))
+        self.known = PlanSet(training, held_out)
+        self.quotas, self.tally = Quotas(training, len(model.schema.attributes)), Tally(model.codec)
 
+    def run(self, journal: Journal) -> dict[str, Any]:
+        """Works through the blocks that the journal lacks, and returns the counts of all."""
+        quotas, tally, state = self.quotas, self.tally, journal.state
+        counts = {"left": quotas.left, "by_facts": tally.by_facts, "by_token": tally.by_token}
+        for name, array in counts.items():
+            array[:] = state.get(name, array)
+        done, began = state.get("done", 0), time.monotonic() - state.get("seconds", 0)
+        size = _CALLS_PER_BLOCK * self.model.kernel.rows_per_call
+        size = _BALANCING_BLOCK if self.until_balanced else size
+        indices, quiet = self.walk.indices, None if processes.is_first() else True
+        with (
+            deferred_signals() as interrupted,
+            tqdm.tqdm(None, "augment", len(indices), initial=done, disable=quiet) as bar,
+        ):
+            while (block := indices[done : done + size]) and not interrupted():
+                lines = self._synthesize(block)
+                done += len(block)
+                state = {name: array.tolist() for name, array in counts.items()}
+                journal.append(lines, state | {"done": done, "seconds": time.monotonic() - began})
+                bar.update(len(block))
+        return {"seconds": round(time.monotonic() - began, 1)} | tally.report(quotas)
 
-def _batches(blocks: Iterator[Rows], size: int) -> Iterator[Rows]:
-    """The rows of `blocks`, `size` at a time."""
-    waiting: list[Rows] = []
-    for block in blocks:
-        waiting.append(block)
-        if sum(map(len, waiting)) >= size:
-            rows = np.concatenate(waiting)
-            whole = len(rows) - len(rows) % size
-            yield rows[:whole]
-            waiting = [rows[whole:]]
-    if any(map(len, waiting)):
-        yield np.concatenate(waiting)
+    def _synthesize(self, block: range) -> list[Iterable[str]]:
+        """The lines that a block adds to each file."""
+        if not len(plans := self._sample(block)):
+            return []
+        texts, accepted = map(np.asarray, self.model.kernel(plans))  # generates, then verifies
+        self.tally.add(plans, accepted)
+        if self.failures_only:
+            return [_as_json_lines(self.model.codec, plans[~accepted], texts[~accepted])]
+        balanced = self.quotas.take(plans, accepted)
+        lines = _as_json_lines(self.model.codec, plans[accepted], texts[accepted])
+        return [lines, itertools.compress(lines, balanced[accepted])]
+
+    def _sample(self, block: range) -> Rows:
+        plans = self.walk.plans(block)
+        plans = plans if self.failures_only else plans[self.known.lacks(plans)]
+        return plans[self.quotas.wanted(plans)] if self.until_balanced else plans
 
 
 def _as_json_lines(codec: Codec, plans: Rows, texts: Rows) -> list[str]:

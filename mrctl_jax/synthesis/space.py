@@ -1,7 +1,8 @@
 """All the plans that a schema allows, by index, without listing them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Int
@@ -14,6 +15,7 @@ from mrctl_jax.synthesis.shuffle import shuffled
 
 _MAX_ATTRIBUTES = 20  # 21! orders overflow an index
 _MAX_INDEX = 2**62
+_MAX_LISTED = 1 << 22  # combinations
 _BLOCK = 1 << 14
 _FACTORIALS = np.array([math.factorial(n) for n in range(_MAX_ATTRIBUTES + 1)])
 
@@ -37,6 +39,13 @@ class PlanSet:
         """Which of `plans` are not in the set."""
         keys = self._as_keys(plans)
         return self._keys.searchsorted(keys, "left") == self._keys.searchsorted(keys, "right")
+
+
+class Walk(NamedTuple):
+    """The indices of a pass, and the function from any run of them to their plans."""
+
+    indices: range
+    plans: Callable[[range], Rows]
 
 
 class PlanSpace:
@@ -66,18 +75,44 @@ class PlanSpace:
         limit = orders or math.inf
         return sum(int(n * min(math.factorial(k), limit)) for k, n in enumerate(by_facts) if k)
 
-    def sample(self, orders: int, seed: int) -> Iterator[Rows]:
-        """Blocks that hold each combination in up to `orders` different orders, all shuffled."""
+    def walk(self, orders: int, seed: int) -> Walk:
+        """Each combination in up to `orders` different orders, shuffled. Some indices are empty."""
         orders = min(orders, math.factorial(len(self._choices)), _MAX_INDEX // self.combinations)
         total = self.combinations * orders
-        for first in range(0, total, _BLOCK):
-            index = shuffled(np.arange(first, min(total, first + _BLOCK)), total, seed)
+
+        def plans(indices: range) -> Rows:
+            index = shuffled(np.arange(indices.start, indices.stop), total, seed)
             combination, turn = np.divmod(index, orders)
             facts = self._facts(combination)
             counts = (facts != PAD).sum(axis=1)
             real = (counts > 0) & (turn < _FACTORIALS[counts])
             key = combination[real] + seed * self.combinations % _MAX_INDEX
-            yield self._arrange(facts[real], shuffled(turn[real], _FACTORIALS[counts[real]], key))
+            return self._arrange(facts[real], shuffled(turn[real], _FACTORIALS[counts[real]], key))
+
+        return Walk(range(total), plans)
+
+    def walk_all(self, span: slice, seed: int) -> Walk:
+        """A span of all plans, one to an index. They are shuffled, so any span is a fair sample."""
+        total = self.size()
+        if self.combinations > _MAX_LISTED or total > _MAX_INDEX:
+            raise InputError("the schema has too many plans to number them all")
+        start, stop = span.start or 0, total if span.stop is None else span.stop
+        if not 0 <= start < stop <= total:
+            raise InputError(f"the range must lie within 0:{total}, and not be empty")
+        counts = (self._facts(np.arange(self.combinations)) != PAD).sum(axis=1)
+        firsts = np.cumulative_sum(_FACTORIALS[counts] * (counts > 0), include_initial=True)
+
+        def plans(indices: range) -> Rows:
+            index = shuffled(np.arange(indices.start, indices.stop), total, seed)
+            combination = firsts.searchsorted(index, "right") - 1
+            return self._arrange(self._facts(combination), index - firsts[combination])
+
+        return Walk(range(start, stop), plans)
+
+    def sample(self, orders: int, seed: int) -> Iterator[Rows]:
+        """The plans of a `walk`, in blocks."""
+        indices, plans = self.walk(orders, seed)
+        return (plans(indices[first : first + _BLOCK]) for first in indices[::_BLOCK])
 
     def _facts(self, combination: Int[np.ndarray, " rows"]) -> Int[np.ndarray, "rows attributes"]:
         digits = np.unravel_index(combination, [len(choices) for choices in self._choices])

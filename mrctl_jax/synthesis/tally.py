@@ -35,14 +35,14 @@ class Tally:
 
     def __init__(self, codec: Codec) -> None:
         self._codec = codec
-        self._by_facts = np.zeros((2, len(codec.schema.attributes) + 1), int)
-        self._by_token = np.zeros((2, len(codec.plan_tokens)), int)
+        self.by_facts = np.zeros((2, len(codec.schema.attributes) + 1), int)
+        self.by_token = np.zeros((2, len(codec.plan_tokens)), int)
 
     def add(self, plans: Rows, accepted: Bool[np.ndarray, " rows"]) -> None:
         """Counts a batch."""
         for i, rows in enumerate([plans, plans[accepted]]):
-            self._by_facts[i] += np.bincount(count_facts(rows), minlength=self._by_facts.shape[1])
-            self._by_token[i] += np.bincount(rows.ravel(), minlength=self._by_token.shape[1])
+            self.by_facts[i] += np.bincount(count_facts(rows), minlength=self.by_facts.shape[1])
+            self.by_token[i] += np.bincount(rows.ravel(), minlength=self.by_token.shape[1])
 
     def report(self, quotas: Quotas) -> dict[str, Any]:
         """The counts, as `report.json` has them."""
@@ -57,15 +57,15 @@ class Tally:
 
         schema = self._codec.schema
         kept = quotas.original.max() - quotas.original - quotas.left
-        return entry(self._by_facts.sum(axis=1)) | {
+        return entry(self.by_facts.sum(axis=1)) | {
             "balanced": int(kept.sum()),
             "by_facts": {
                 n: entry(counts) | {"original": int(quotas.original[n]), "balanced": int(kept[n])}
-                for n, counts in enumerate(self._by_facts.T)
+                for n, counts in enumerate(self.by_facts.T)
                 if n
             },
             "by_value": {
-                str(fact): entry(self._by_token[:, i])
+                str(fact): entry(self.by_token[:, i])
                 for fact, i in self._codec.fact_ids.items()
                 if fact.value in (schema[fact.attribute].values or [fact.value])
             },

@@ -10,6 +10,7 @@ import numpy as np
 import orbax.checkpoint as ocp
 from jaxtyping import Float
 
+from mrctl_jax import processes
 from mrctl_jax.errors import InputError
 from mrctl_jax.models.transformer import Params, Transformer
 from mrctl_jax.training.step import State
@@ -27,6 +28,18 @@ class Progress(NamedTuple):
     best_epoch: int
 
 
+def _checkpointer() -> ocp.Checkpointer:
+    """One that waits for no other process: each has the whole state."""
+    own = jax.process_index()
+    alone = ocp.options.MultiprocessingOptions(own, {own}, barrier_sync_key_prefix=str(own))
+    handler = ocp.PyTreeCheckpointHandler(multiprocessing_options=alone)
+    return ocp.Checkpointer(handler, multiprocessing_options=alone)
+
+
+def _reason(error: Exception) -> str:
+    return str(error).partition("\n")[0][:200]
+
+
 def _steps(folder: Path) -> list[Path]:
     """The finished checkpoints, oldest first. Orbax gives one its number only when it is whole."""
     return sorted((p for p in folder.glob("*") if p.name.isdigit()), key=lambda p: int(p.name))
@@ -40,10 +53,10 @@ def _restore(path: Path, like: object, partial: bool = False) -> dict:
     as_numpy = jax.tree.map(lambda _: ocp.RestoreArgs(restore_type=np.ndarray), like)
     arguments = ocp.args.PyTreeRestore(like, restore_args=as_numpy, partial_restore=partial)
     try:
-        restored = ocp.PyTreeCheckpointer().restore(path.resolve(), args=arguments)
+        restored = _checkpointer().restore(path.resolve(), args=arguments)
         jax.tree.map(check, restored, like)
     except Exception as error:  # Orbax raises plain Exception for a damaged array
-        reason = str(error).splitlines()[0][:200]
+        reason = _reason(error)
         raise InputError(
             f"{path} is damaged or is another model's checkpoint ({reason})"
         ) from error
@@ -53,10 +66,25 @@ def _restore(path: Path, like: object, partial: bool = False) -> dict:
 def save(folder: Path, progress: Progress) -> None:
     """Writes a checkpoint named after its step, then removes all but the newest two."""
     path = folder.resolve() / str(int(progress.state.step))
-    content = jax.tree.map(np.asarray, progress._asdict())
-    ocp.PyTreeCheckpointer().save(path, content, force=True)
-    for old in _steps(folder)[:-_KEPT]:
-        shutil.rmtree(old)
+
+    def write() -> None:
+        try:
+            _checkpointer().save(path, jax.tree.map(np.asarray, progress._asdict()), force=True)
+        except (OSError, ValueError) as error:  # TensorStore's errors are ValueError
+            raise InputError(
+                f"cannot write {path}; if the disk is full, make room and run the same command "
+                f"again ({_reason(error)})"
+            ) from error
+        finally:
+            for unfinished in folder.glob("*.orbax-checkpoint-tmp*"):
+                shutil.rmtree(unfinished)
+        # Any after this one were passed over as damaged.
+        steps = _steps(folder)
+        kept = [step for step in steps if int(step.name) <= int(path.name)][-_KEPT:]
+        for step in set(steps) - set(kept):
+            shutil.rmtree(step)
+
+    processes.on_first(write)
 
 
 def resume(folder: Path, fresh: Progress) -> Progress:

@@ -20,6 +20,7 @@ class Recipe:
     patience: int
     shapes: int
     muon: bool = False
+    smoothing: float = 0.0
 
     def __post_init__(self) -> None:
         if (
@@ -27,8 +28,8 @@ class Recipe:
             <= 0
         ):
             raise ValueError("learning_rate, clip_norm, batch_size, patience, shapes must exceed 0")
-        if self.epochs < 1 or not 0 <= self.average < 1:
-            raise ValueError("epochs must be positive, and average at least 0 and below 1")
+        if self.epochs < 1 or not (0 <= self.average < 1 and 0 <= self.smoothing < 1):
+            raise ValueError("epochs must be positive, and average and smoothing from 0 to below 1")
 
     def optimizer(self) -> optax.GradientTransformation:
         """Adam on clipped gradients, or with `muon`, Muon for the matrices of the blocks."""

@@ -3,7 +3,7 @@
 import functools
 import operator
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -11,10 +11,10 @@ import numpy as np
 import optax
 from jaxtyping import Array, Float, Int
 
-from mrctl_jax import devices
+from mrctl_jax import devices, processes
 from mrctl_jax.data.batches import Pairs
 from mrctl_jax.models.transformer import Params, Transformer
-from mrctl_jax.special_tokens import PAD
+from mrctl_jax.special_tokens import PAD, START
 from mrctl_jax.training.recipe import Recipe
 
 # A CPU core sums gradients over slices of this many examples, whose activations stay in its cache.
@@ -44,36 +44,53 @@ def initial_state(recipe: Recipe, params: Params) -> State:
 
 
 def shard(batch: Pairs) -> Pairs:
-    """Lays a batch out as [devices, slices, examples, length], filled up with padding."""
-    count = devices.start()
+    """This process's part of a batch, as [devices, slices, examples, length], padded."""
+    count = len(processes.all_devices())
     each = -(-len(batch.source) // count)
     width = min(each, _CPU_SLICE) if devices.on_cpu() else each
     filler = ((0, -len(batch.source) % (count * width)), (0, 0))
-    return Pairs(*(np.pad(side, filler).reshape(count, -1, width, side.shape[1]) for side in batch))
+    sides = (np.pad(side, filler).reshape(count, -1, width, side.shape[1]) for side in batch)
+    return processes.own_part(Pairs(*sides))
 
 
-def _loss(model: Transformer, params: Params, batch: Pairs, keys: Array | None = None) -> Loss:
+def _on_all(step: Callable, **options: Any) -> Callable:
+    return jax.pmap(step, devices.AXIS, out_axes=None, devices=processes.all_devices(), **options)
+
+
+def _loss(
+    model: Transformer,
+    params: Params,
+    batch: Pairs,
+    keys: Array | None = None,
+    smoothing: float = 0,
+) -> Loss:
     def logits(example: Pairs, key: Array | None) -> Float[Array, "target vocabulary"]:
         rngs = None if key is None else {"dropout": key}
         return model.apply(params, example.source, example.target[:-1], rngs=rngs)  # type: ignore[return-value]
 
-    labels = batch.target[:, 1:]
-    losses = optax.softmax_cross_entropy_with_integer_labels(jax.vmap(logits)(batch, keys), labels)
-    return Loss(jnp.sum(losses, where=labels != PAD), jnp.sum(labels != PAD))
+    labels, scores = batch.target[:, 1:], jax.vmap(logits)(batch, keys)
+    losses = optax.softmax_cross_entropy_with_integer_labels(scores, labels)
+    if smoothing:
+        losses += smoothing * (jax.nn.logsumexp(scores, axis=-1) - scores.mean(axis=-1) - losses)
+    given = jax.lax.cumsum((labels == START).astype(int), axis=1, reverse=True) > 0
+    counted = (labels != PAD) & ~given  # what stands before a start token is never predicted
+    return Loss(jnp.sum(losses, where=counted), jnp.sum(counted))
 
 
 @functools.cache
 def train_step(model: Transformer, recipe: Recipe) -> Callable[..., tuple[State, Loss]]:
-    """The compiled `(state, sharded batch, key) -> (state, loss)`."""
+    """The compiled `(state, sharded batch, seed) -> (state, loss)`."""
 
-    def step(state: State, batch: Pairs, key: Array) -> tuple[State, Loss]:
+    def objective(params: Params, batch: Pairs, keys: Array) -> tuple:
+        return tuple(_loss(model, params, batch, keys, recipe.smoothing))
+
+    def step(state: State, batch: Pairs, seed: Int[Array, ""]) -> tuple[State, Loss]:
         def add_slice(sums: tuple[Loss, Params], item: tuple[Pairs, Array]) -> tuple[tuple, None]:
-            gradient = jax.value_and_grad(lambda p: tuple(_loss(model, p, *item)), has_aux=True)
-            loss, grads = gradient(weights)
+            loss, grads = jax.value_and_grad(objective, has_aux=True)(weights, *item)
             return jax.tree.map(operator.add, sums, (Loss(*loss), grads)), None
 
         weights = devices.for_compute(state.params, training=True)
-        key = jax.random.fold_in(key, state.step)
+        key = jax.random.fold_in(jax.random.key(seed), state.step)
         keys = jax.random.split(key, (jax.lax.axis_size(devices.AXIS), *batch.source.shape[:2]))
         zeros = Loss(jnp.float32(0), jnp.int32(0)), optax.tree.zeros_like(state.params)
         sums, _ = jax.lax.scan(add_slice, zeros, (batch, keys[jax.lax.axis_index(devices.AXIS)]))
@@ -88,7 +105,7 @@ def train_step(model: Transformer, recipe: Recipe) -> Callable[..., tuple[State,
         average = optax.incremental_update(params, state.average, 1 - decay)
         return State(state.step + 1, params, average, optimizer), loss
 
-    return jax.pmap(step, devices.AXIS, in_axes=(None, 0, None), out_axes=None, donate_argnums=0)
+    return _on_all(step, in_axes=(None, 0, None), donate_argnums=0)
 
 
 @functools.cache
@@ -99,4 +116,4 @@ def validation_step(model: Transformer) -> Callable[[Params, Pairs], Loss]:
         losses = jax.lax.map(functools.partial(_loss, model, devices.for_compute(params)), batch)
         return jax.lax.psum(jax.tree.map(jnp.sum, losses), devices.AXIS)
 
-    return jax.pmap(step, devices.AXIS, in_axes=(None, 0), out_axes=None)
+    return _on_all(step, in_axes=(None, 0))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.lexicon import Lexicon, Text
 from mrctl_jax.data.markers import ASIDE, DENIED, GARBLED, MARKERS, MISCAST
+from mrctl_jax.data.ordering import NONE
 from mrctl_jax.data.words import positions
 from mrctl_jax.plan import UNNAMED, Fact, Mention, Plan, Verdict
 from mrctl_jax.plan.english import placeholder
@@ -39,6 +40,7 @@ def verdict_on(codec: Codec, plan: Plan, words: Sequence[str], read: Plan) -> Ve
     verdict = Verdict.compare(
         plan, Plan(tuple(facts), breaks, codec.length_class(plan, len(words)))
     )
+    verdict = verdict.ignoring_order() if codec.order == NONE else verdict
     stray = [
         Fact(attribute.name, UNNAMED)
         for attribute in schema.attributes

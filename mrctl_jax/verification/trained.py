@@ -62,7 +62,8 @@ def accepts(
 
     in_use = jnp.arange(len(plans)) < count
     order = jnp.argsort(jnp.where(in_use, -(sources != PAD).sum(axis=1), 1))
-    read_back = map_tiles(some, (plans[order], sources[order]), count, tile)[jnp.argsort(order)]
+    readings = codec.ordering.readings(plans)
+    read_back = map_tiles(some, (readings[order], sources[order]), count, tile)[jnp.argsort(order)]
     return read_back & codec.is_usable(plans, texts)
 
 
@@ -72,7 +73,9 @@ class TrainedVerifier:
     def __init__(self, codec: Codec, network: Network, lexicon: Lexicon) -> None:
         def search(params: Params, rows: Int[Array, "rows text"], count: Array, tile: int) -> Array:
             decoder, length = Decoder(network.model, params), codec.plan_length
-            return greedy_search(decoder, rows[:, 1:], rows[:, 0], count, length=length, slots=tile)
+            return greedy_search(
+                decoder, rows[:, 1:], rows[:, :1], count, length=length, slots=tile
+            )
 
         self.codec, self._lexicon = codec, lexicon
         widths = codec.writing_length * 5 // 8, codec.writing_length

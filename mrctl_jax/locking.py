@@ -1,0 +1,26 @@
+"""One job at a time in a folder."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+
+from mrctl_jax import processes
+from mrctl_jax.errors import InputError
+
+
+@contextlib.contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Holds the folder, or raises `InputError` if another run does. A killed run lets go."""
+    with contextlib.ExitStack() as held:
+
+        def take() -> None:
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                held.enter_context(filelock.FileLock(folder / "lock").acquire(blocking=False))
+            except filelock.Timeout:
+                raise InputError(f"another run is using {folder}") from None
+
+        processes.on_first(take)
+        yield
