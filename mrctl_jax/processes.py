@@ -19,7 +19,7 @@ from mrctl_jax.errors import InputError, unknown
 
 _LOOPBACK = "127.0.0.1"
 _DETECTED = ("slurm", "gcetpu", "gketpu")
-_PATIENCE = {"heartbeat_timeout_seconds": 20, "shutdown_timeout_seconds": 20}
+_PATIENCE: dict[str, Any] = {"heartbeat_timeout_seconds": 20, "shutdown_timeout_seconds": 20}
 
 Tree = TypeVar("Tree")
 

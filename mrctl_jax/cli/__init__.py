@@ -5,7 +5,6 @@ imports what needs JAX inside `run`, so that `--help` is quick.
 """
 
 import argparse
-import contextlib
 import io
 import logging
 import os
@@ -60,10 +59,13 @@ def _run(arguments: argparse.Namespace, log: logging.Logger) -> int:
         return int(arguments.command.run(arguments))
     from mrctl_jax import processes
 
-    with processes.join(), contextlib.ExitStack() as quiet:
-        if not processes.is_first():
-            log.setLevel(logging.ERROR)
-            quiet.enter_context(contextlib.redirect_stdout(io.StringIO()))
+    with processes.join():
+        if processes.count() > 1:
+            # Gloo writes its own messages to descriptor 1, so the results need another.
+            results = os.dup(1) if processes.is_first() else os.open(os.devnull, os.O_WRONLY)
+            sys.stdout = os.fdopen(results, "w", encoding="utf-8", errors="backslashreplace")
+            os.dup2(2, 1)
+            log.setLevel(logging.INFO if processes.is_first() else logging.ERROR)
         return int(arguments.command.run(arguments))
 
 

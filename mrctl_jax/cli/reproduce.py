@@ -32,8 +32,8 @@ def _summary(results: dict[str, dict[str, Any]]) -> str:
         for plans in filter(figures.get, ("test", "reordered")):
             shares = (figures[plans][key] for key in ("first_try", "mrcheck", "judged"))
             accuracies.append([f"{name}, {plans}", *map(percent, shares)])
-        shares = (*figures["verifier"].values(), figures["sentences"], figures["length"])
-        controls.append([name, *map(percent, shares)])
+        met = (*figures["verifier"].values(), figures["sentences"], figures["length"])
+        controls.append([name, *map(percent, met)])
     header = ["Model", "Values and order", "Values", "Order", "Sentences met", "Length met"]
     return as_text(
         [

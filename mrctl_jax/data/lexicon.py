@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mrctl_jax.data.words import SENTENCE_ENDS, Words, lower, tokenize
 from mrctl_jax.plan import Fact, Schema
-from mrctl_jax.plan.english import FUNCTION_WORDS, placeholder
+from mrctl_jax.plan.english import FUNCTION_WORDS, NEGATIONS, placeholder
 
 MAX_GAP = 2  # words between two that belong to one fact
 _MIN_COUNT = 20
@@ -84,6 +84,31 @@ class Lexicon:
         own = self.own_words(fact)
         starts = (i for i, word in enumerate(words) if word == own[0])
         return [slice(i, i + len(own)) for i in starts if words[i : i + len(own)] == own]
+
+    @functools.cached_property
+    def _unmistakable(self) -> tuple[Fact, ...]:
+        facts = (Fact(a.name, value) for a in self.schema.attributes for value in a.values)
+        return tuple(
+            fact
+            for fact in facts
+            if {*map(self.cues.get, self.own_words(fact))} == {fact.attribute}
+        )
+
+    def afterthoughts(self, text: Text) -> list[Fact]:
+        """Other values than the text's, made of cues alone, that a sentence has all to itself."""
+        words = lower(text.words)
+        quotes = [
+            (fact, span.start)
+            for fact in self._unmistakable
+            if self.own_words(fact)[0] in words and fact not in text.facts
+            for span in self.quoted(fact, words)
+        ]
+        if not quotes:
+            return []
+        sentence = list(itertools.accumulate(word in SENTENCE_ENDS for word in words))
+        busy = {sentence[span.start] for span in self.locate(text).values()}
+        busy |= {number for number, word in zip(sentence, words, strict=True) if word in NEGATIONS}
+        return [fact for fact, start in quotes if sentence[start] not in busy]
 
     def locate(self, text: Text) -> dict[Fact, slice]:
         """The run of words that best carries each fact. A fact with no such words is left out."""

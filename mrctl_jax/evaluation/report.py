@@ -80,13 +80,14 @@ def _error_tables(sets: dict[str, Any]) -> list[Table]:
 
 def _verifier_tables(verifier: dict[str, Any]) -> list[Table]:
     right, wrong = verifier["right_texts"], verifier["wrong_texts"].items()
-    shares = [percent(right[key]) for key in ("values_and_order", "values", "order", "by_judge")]
+    keys = ("accepted", "values_and_order", "values", "order", "by_judge")
+    shares = [percent(right[key]) for key in keys]
     rows = [
         [_words(kind), f"{e['count']:,}", percent(e["rejected"]), percent(e["rejected_by_judge"])]
         for kind, e in wrong
     ]
     bars = tuple((_words(kind), e["rejected"]) for kind, e in wrong if e["count"])
-    header = ["Count", "Values and order", "Values", "Order", "Judge"]
+    header = ["Count", "Verifier", "Values and order", "Values", "Order", "Judge"]
     return [
         Table("Right texts accepted", header, [[f"{right['count']:,}", *shares]]),
         Table("Wrong texts rejected", ["Kind", "Count", "Verifier", "Judge"], rows, bars),

@@ -145,7 +145,8 @@ class Suite:
                 "rejected": rejected(model.verifier, texts),
                 "rejected_by_judge": rejected(self.judge, texts),
             }
-        by_verifier = mrcheck(_verify(model.verifier, right))
+        verdicts = _verify(model.verifier, right)
+        by_verifier = {"accepted": accepted(verdicts)} | mrcheck(verdicts)
         by_judge = accepted(_verify(self.judge, right))
         return {
             "right_texts": {"count": len(right), **by_verifier, "by_judge": by_judge},

@@ -1,12 +1,15 @@
 """The linear layer, whose products run in the type of its weights and add up in float32."""
 
+from typing import TypeAlias
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-Inputs, Weights = Float[Array, "*rows inputs"], Float[Array, "inputs outputs"]
-Outputs = Float[Array, "*rows outputs"]
+Inputs: TypeAlias = Float[Array, "*rows inputs"]
+Weights: TypeAlias = Float[Array, "inputs outputs"]
+Outputs: TypeAlias = Float[Array, "*rows outputs"]
 
 
 def _dot(x: Inputs, weights: Weights) -> Outputs:

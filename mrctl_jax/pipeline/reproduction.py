@@ -25,7 +25,7 @@ from mrctl_jax.plan import Example, Plan, Result, Verdict, Verifier
 EXPERIMENTS = ("order", "paper", "no_order", "decoder_order", "length", "sentences", "original")
 RESULTS = "reproduction.json"
 
-_SMALL = {
+_SMALL: dict[str, dict[str, Any]] = {
     "model": {"width": 128, "hidden": 320, "heads": 4, "kv_heads": 1}
     | {"encoder_layers": 2, "decoder_layers": 2},
     "train": {"muon": True, "learning_rate": 4e-3, "batch_size": 256, "average": 0.99}

@@ -8,12 +8,20 @@ from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.lexicon import Lexicon, Text
 from mrctl_jax.data.markers import ASIDE, DENIED, GARBLED, MARKERS, MISCAST
 from mrctl_jax.data.ordering import NONE
-from mrctl_jax.data.words import positions
+from mrctl_jax.data.words import SENTENCE_ENDS, positions
 from mrctl_jax.plan import UNNAMED, Fact, Mention, Plan, Verdict
 from mrctl_jax.plan.english import placeholder
 
 
-def verdict_on(codec: Codec, plan: Plan, words: Sequence[str], read: Plan) -> Verdict:
+def _stops_short(words: Sequence[str]) -> bool:
+    """Whether the last sentence lacks the stop that those before it have."""
+    stops = [i for i, word in enumerate(words) if word in SENTENCE_ENDS]
+    return bool(stops) and any(map(str.isalnum, "".join(words[stops[-1] :])))
+
+
+def verdict_on(
+    codec: Codec, lexicon: Lexicon, plan: Plan, words: Sequence[str], read: Plan
+) -> Verdict:
     """Compares a resolved plan with a reading of its text, which has stand-ins and markers."""
     schema = codec.schema
     copied = schema.copied(plan)
@@ -48,6 +56,9 @@ def verdict_on(codec: Codec, plan: Plan, words: Sequence[str], read: Plan) -> Ve
     ]
     # A marker always counts against a text, even one that is out of place in the reading.
     unexplained = verdict.facts_ok and not set(MARKERS).isdisjoint(read.facts)
+    if codec.marks and verdict.facts_ok:  # two faults that the model is less sure of
+        stray += lexicon.afterthoughts(Text(schema.anonymous(plan), tuple(words)))
+        unexplained |= _stops_short(words)
     return dataclasses.replace(
         verdict,
         added=tuple(dict.fromkeys([*verdict.added, *stray])),

@@ -101,14 +101,13 @@ class TrainedVerifier:
             plans, texts, words, self._read(plans, words), strict=True
         ):
             found = mentions(self._lexicon, plan, text, some, read)
-            verdicts.append(
-                dataclasses.replace(verdict_on(codec, plan, some, read), mentions=found)
-            )
+            verdict = verdict_on(codec, self._lexicon, plan, some, read)
+            verdicts.append(dataclasses.replace(verdict, mentions=found))
         return verdicts
 
     def verify_words(self, plans: Sequence[Plan], texts: Sequence[Sequence[str]]) -> list[Verdict]:
         """The verdicts alone, for resolved plans and delexicalised texts."""
-        judge = functools.partial(verdict_on, self.codec)
+        judge = functools.partial(verdict_on, self.codec, self._lexicon)
         return list(map(judge, plans, texts, self._read(plans, texts)))
 
     def _read(self, plans: Sequence[Plan], texts: Sequence[Sequence[str]]) -> list[Plan]:
