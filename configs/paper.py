@@ -63,6 +63,7 @@ def get_config() -> ConfigDict:
         "verifier": _role(),
         "generator": _role(),
         "beams": 5,
+        "consensus": 0,
         "orders": 16,
         "example": "name[Juniper], eatType[pub], food[French], near[The Old Mill]",
     }

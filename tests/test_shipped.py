@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 import pytest
 
@@ -87,6 +88,8 @@ def test_any_name_comes_back_and_checks(shipped, name):
         (TEXT.replace("serves", "does not serve"), "wrong food[not French] for [French]"),
         (TEXT.replace("French", "Peruvian"), "wrong food[?] for [French]"),
         (f"{TEXT} It is expensive.", "added priceRange[expensive]"),
+        (f"{TEXT} Coffee shop fare.", "added eatType[coffee shop]"),
+        (f"{TEXT} It is near The Old Mill", "garbled"),
         (f"{TEXT} It has a rooftop cinema.", "added ?[?]"),
         (f"The Old Mill{TEXT[7:-13]}Juniper.", "wrong name[The Old Mill] for [Juniper]"),
         (f"{TEXT[:-1]} and is a", "garbled"),
@@ -106,13 +109,20 @@ def test_check_shows_the_words_of_each_fact(mrctl, write):
     assert "\n  priceRange[cheap]: low prices\n" in mrctl("check", "--input", path, "--explain").out
 
 
-@pytest.mark.parametrize("method", ["beam", "sample", "split", "templates"])
+@pytest.mark.parametrize("method", ["consensus", "beam", "sample", "split", "templates"])
 def test_each_rung_gives_right_text_alone_as_in_a_batch(shipped, plans, method):
     some = plans[60::45]
     results = shipped.generate_many(some, realizer=method)
     passed = [result for result in results if result.verified]
     assert passed and all(judged(passed)) and {result.method for result in passed} == {method}
     assert results[-1] == shipped.generate(some[-1], realizer=method)
+
+
+def test_with_voters_the_ladder_starts_at_consensus(tmp_path):
+    manifest = shutil.copytree(mrctl_jax.SHIPPED, tmp_path / "best") / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"consensus": 0', '"consensus": 16'))
+    result = mrctl_jax.load(manifest.parent).generate(MR)
+    assert result.method == "consensus" and result.verified and all(judged([result]))
 
 
 def test_the_ladder_ends_in_templates(shipped):

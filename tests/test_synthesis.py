@@ -1,7 +1,10 @@
 import collections
 import json
 import math
+import signal
+import sys
 
+import filelock
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,6 +17,7 @@ from mrctl_jax.pipeline import data_of, load_settings
 from mrctl_jax.special_tokens import END
 from mrctl_jax.synthesis import PlanSet, PlanSpace, development_plans, plan_rows
 from mrctl_jax.synthesis.shuffle import shuffled
+from mrctl_jax.synthesis.tally import Tally
 
 
 def pairs(path):
@@ -59,6 +63,59 @@ def test_a_pass_writes_new_verified_pairs_and_balances_them(mrctl, workdir, mode
     )
 
     assert mrctl("augment", "--model", workdir, "--output", tmp_path).refused("already holds")
+
+
+def test_ranges_of_the_whole_space_cover_each_plan_once(model):
+    space = PlanSpace(model.codec)
+    walks = [space.walk_all(span, seed=1) for span in (slice(777), slice(777, None))]
+    rows = np.concatenate([walk.plans(walk.indices) for walk in walks])
+    every = np.concatenate(list(space.sample(720, seed=0)))
+    assert sorted(rows.tolist()) == sorted(every.tolist())
+
+
+def test_a_pass_can_keep_just_the_counts_and_the_failures(mrctl, workdir, tmp_path):
+    command = ("augment", "--model", workdir, "--output", tmp_path, "--failures-only")
+    assert mrctl(*command, "--range=5:999999999").refused("must lie within")
+    assert mrctl(*command, "--range=5").refused("START:STOP")
+    assert mrctl(*command, "--range=1,000:4,000").status == 0
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["tried"] == 3000 == report["accepted"] + len(pairs(tmp_path / "failures.jsonl"))
+    assert not (tmp_path / "accepted.jsonl").exists()
+
+
+def test_an_interrupted_pass_looks_unfinished_and_goes_on(mrctl, workdir, tmp_path, monkeypatch):
+    command = ("augment", "--model", workdir, "--range=:2500", "--output")
+    assert mrctl(*command, tmp_path / "whole").status == 0
+    broken, add = tmp_path / "broken", Tally.add
+
+    def interrupting(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        add(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys.modules["mrctl_jax.synthesis.augment"], "_LEAST_BLOCK", 1000)
+        patch.setattr(sys.modules["mrctl_jax.synthesis.augment"], "_CALLS_PER_BLOCK", 0)
+        patch.setattr(Tally, "add", interrupting)
+        assert mrctl(*command, broken).status == 130
+    assert not [*broken.glob("*.jsonl"), *broken.glob("report.json")]
+    assert 0 < len(pairs(broken / "accepted.jsonl.partial")) <= 1000
+    with (broken / "accepted.jsonl.partial").open("a") as file:
+        file.write('{"mr": "cut off by a ki')
+    assert mrctl(*command, broken, "--seed=5").refused("seed is 5, not 0")
+    assert mrctl(*command, broken).status == 0
+    for name in ("accepted.jsonl", "balanced.jsonl"):
+        assert pairs(broken / name) == pairs(tmp_path / "whole" / name)
+
+
+def test_a_pass_leaves_other_files_and_other_runs_alone(mrctl, workdir, write, tmp_path):
+    command, mine = (
+        ("augment", "--model", workdir, "--output", tmp_path),
+        write("accepted.jsonl", "x"),
+    )
+    with filelock.FileLock(tmp_path / "lock"):
+        assert mrctl(*command).refused("another run")
+    assert mrctl(*command).refused("already holds accepted.jsonl")
+    assert mine.read_text() == "x"
 
 
 def test_the_kernel_agrees_with_reading_its_texts_back(model):

@@ -1,4 +1,5 @@
 import dataclasses
+import resource
 import shutil
 import signal
 
@@ -15,7 +16,7 @@ from mrctl_jax.models.sizes import Side, Sizes
 from mrctl_jax.models.transformer import Transformer
 from mrctl_jax.pipeline import load_settings
 from mrctl_jax.storage import Network
-from mrctl_jax.training import Recipe, fit
+from mrctl_jax.training import DivergedError, Recipe, fit
 from mrctl_jax.training.step import initial_state, shard, train_step
 
 MODEL = Transformer(Sizes(16, 16, 2, 2, 1, 1, 0.1), Side(9, 4), Side(9, 5))
@@ -110,6 +111,46 @@ def test_training_stops_early_and_keeps_the_best_epoch(train, tmp_path):
 def test_a_loss_that_is_not_a_number_stops_the_run(train, start):
     with pytest.raises(InputError, match="the loss is not a number"):
         train("run", begin=start._replace(params=jax.tree.map(lambda x: x * np.nan, start.params)))
+
+
+def test_a_run_that_diverges_keeps_its_last_good_state(train, tmp_path):
+    good = train("run", epochs=1)
+    with pytest.raises(DivergedError, match="11 is the last good state") as caught:
+        train("run", learning_rate=1e38)
+    assert same(caught.value.best.params, good)
+    assert same(train("run"), train("unbroken"))
+
+
+def test_a_disk_that_takes_no_checkpoint_loses_none(train, tmp_path):
+    train("run", epochs=1)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5000, limits[1]))
+    try:
+        with pytest.raises(InputError, match="if the disk is full"):
+            train("run")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [path.name for path in (tmp_path / "checkpoints" / "run").iterdir()] == ["11"]
+    assert same(train("run"), train("unbroken"))
+
+
+def test_gradients_in_bfloat16_are_close_to_those_in_float32(start):
+    batch = copying(0, count=16)
+
+    @jax.jit
+    @jax.grad
+    def gradient(params):
+        def loss(source, target):
+            logits = MODEL.apply(params, source, target[:-1], rngs={"dropout": jax.random.key(0)})
+            return optax.softmax_cross_entropy_with_integer_labels(logits, target[1:])
+
+        return jax.vmap(loss)(*batch).mean()
+
+    def narrow(path, weight):
+        return weight.astype(jax.numpy.bfloat16) if path[-1].key == "kernel" else weight
+
+    exact, rounded = gradient(start.params), gradient(jax.tree.map_with_path(narrow, start.params))
+    assert 0 < optax.tree.norm(optax.tree.sub(exact, rounded)) < 0.1 * optax.tree.norm(exact)
 
 
 def test_the_paper_config_has_the_sizes_of_the_dissertation():

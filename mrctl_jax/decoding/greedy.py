@@ -12,7 +12,12 @@ from mrctl_jax.decoding.tiles import map_tiles
 from mrctl_jax.models.transformer import Cache
 from mrctl_jax.special_tokens import END, PAD
 
-_LEAST_SHARE = 0.08  # of the best token's probability; rarer ones are where texts go wrong
+
+class Sampling(NamedTuple):
+    """Each row's seed, and the least share of the best token's probability that a draw may have."""
+
+    seeds: Int[Array, " rows"]
+    least_share: float
 
 
 class _State(NamedTuple):
@@ -32,11 +37,14 @@ def argmax(logits: Float[Array, "*batch vocabulary"]) -> Int[Array, "*batch"]:
 
 
 def _perturb(
-    logits: Float[Array, " vocabulary"], seed: Int[Array, ""], position: Int[Array, ""]
+    logits: Float[Array, " vocabulary"],
+    seed: Int[Array, ""],
+    position: Int[Array, ""],
+    least: float,
 ) -> Float[Array, " vocabulary"]:
     """Logits whose `argmax` is a sample, among the tokens not far less likely than the best."""
     noise = jax.random.gumbel(jax.random.fold_in(jax.random.key(seed), position), logits.shape)
-    return jnp.where(logits >= logits.max() + math.log(_LEAST_SHARE), logits + noise, -jnp.inf)
+    return jnp.where(logits >= logits.max() + math.log(least), logits + noise, -jnp.inf)
 
 
 def greedy_search(
@@ -47,7 +55,7 @@ def greedy_search(
     *,
     length: int,
     slots: int,
-    seeds: Int[Array, " rows"] | None = None,
+    sampling: Sampling | None = None,
 ) -> Int[Array, "rows length"]:
     """Takes the likeliest token at each step, for the first `count` rows.
 
@@ -58,7 +66,7 @@ def greedy_search(
         count: How many rows are in use.
         length: The width of a result. One that does not fit has no `END`.
         slots: How many rows are decoded at once.
-        seeds: If given, tokens are sampled instead, by draws that depend on the row's seed alone.
+        sampling: If given, tokens are drawn instead, by the row's seed alone.
     """
     memories = map_tiles(jax.vmap(decoder.encode), sources, count, slots)
 
@@ -68,8 +76,9 @@ def greedy_search(
         last = state.tokens[row, state.position]
         # A slot's cache is never cleared: a new row does not look past its own position.
         logits, cache = jax.vmap(decoder.step)(memory, state.cache, last, state.position)
-        if seeds is not None:
-            logits = jax.vmap(_perturb)(logits, seeds[row], state.position)
+        if sampling is not None:
+            draw = jax.vmap(_perturb, (0, 0, 0, None))
+            logits = draw(logits, sampling.seeds[row], state.position, sampling.least_share)
         position = state.position + 1
         given = state.tokens[row, position]
         token = jnp.where(given == PAD, argmax(logits), given)

@@ -74,10 +74,11 @@ class Suite:
         everything = [plan for some in sets.values() for plan in some]
         _log.info("Generating for %s plans", f"{len(everything):,}")
         results = model.generate_many(everything)
+        first = model.generate_many(everything, realizer=GREEDY) if model.voters else results
         judged = _verify(self.judge, [Example(result.plan, result.text) for result in results])
         found = (
-            Item(r.plan, r.text, r.verified and r.method == GREEDY, r.verdict, verdict)
-            for r, verdict in zip(results, judged, strict=True)
+            Item(r.plan, r.text, f.verified and f.method == GREEDY, r.verdict, verdict)
+            for f, r, verdict in zip(first, results, judged, strict=True)
         )
         items = {name: list(itertools.islice(found, len(some))) for name, some in sets.items()}
         report = self._report(items)

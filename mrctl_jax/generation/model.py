@@ -17,7 +17,7 @@ from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.generation.kernel import Synthesized, make_kernel
 from mrctl_jax.generation.ladder import Rung, climb, rung
 from mrctl_jax.generation.planner import Planner
-from mrctl_jax.generation.realizers import BEAM, GREEDY, SAMPLE, Searches
+from mrctl_jax.generation.realizers import BEAM, CONSENSUS, GREEDY, SAMPLE, Searches
 from mrctl_jax.generation.splitting import Splitter
 from mrctl_jax.plan import ORDERS, Plan, Realizer, Result, Schema, Verdict, Verifier
 from mrctl_jax.plan.composer import Composer
@@ -27,7 +27,7 @@ from mrctl_jax.verification.trained import TrainedVerifier
 
 MAX_WORDINGS = 100
 _TEXTS_AT_ONCE = 1 << 15  # bounds the memory that samples take
-_LEAST_DRAWS, _DRAWS_PER_WORDING = 24, 8
+_LEAST_DRAWS, _DRAWS_PER_WORDING, _VOTERS = 24, 8, 64
 
 Realizers = str | Realizer | Sequence[str | Realizer]
 
@@ -92,8 +92,13 @@ class Model:
 
     @property
     def realizers(self) -> dict[str, Realizer]:
-        """The rungs of the default ladder, by name."""
+        """The rungs of the ladder, by name."""
         return self._realizers(wanted=1, seed=0, verifier=None)
+
+    @property
+    def voters(self) -> int:
+        """How many samples vote on each text. With none, the ladder starts at greedy search."""
+        return self.directory.config.get("consensus", 0)
 
     @functools.cached_property
     def kernel(self) -> Spread[Synthesized]:
@@ -104,7 +109,7 @@ class Model:
         """Compiles all that `generate` and `check` can need, so that no later call waits for it."""
         plan = self.directory.plans("training_plans")[0]
         self.kernel.warm_up(plan)
-        self._searches.warm_up(plan)
+        self._searches.warm_up(plan, consensus=self.voters > 0)
         self.verifier.warm_up()
 
     def plan(
@@ -160,7 +165,7 @@ class Model:
         Args:
             plans: Plans, or MRs.
             count: How many texts each plan should get.
-            realizer: What to try, in turn: names from `realizers`, or your own. By default all.
+            realizer: What to try, in turn: names from `realizers`, or your own.
             verifier: Your own, in place of the trained one.
             seed: With the plan, it fixes every random choice.
             controls: `length`, `focus` and `order`, as for `plan`.
@@ -173,7 +178,8 @@ class Model:
             realizer = [realizer]
         own = self._realizers(count, seed, verifier)
         # Samples differ from each other by more than beams do.
-        default = list(own) if count == 1 else list(dict.fromkeys([GREEDY, SAMPLE, *own]))
+        default = [*own] if count == 1 else [*dict.fromkeys([CONSENSUS, GREEDY, SAMPLE, *own])]
+        default = [name for name in default if name != CONSENSUS or self.voters]
         rungs = [self._rung(step, own, verifier, count) for step in realizer or default]
         resolved, size = [self.plan(plan, **controls) for plan in plans], _TEXTS_AT_ONCE // count
         slices = (resolved[first : first + size] for first in range(0, len(resolved), size))
@@ -201,6 +207,7 @@ class Model:
         templates, draws = self.directory.templates, max(_LEAST_DRAWS, _DRAWS_PER_WORDING * wanted)
         parts = functools.partial(self.generate_many, realizer=(GREEDY, BEAM), verifier=verifier)
         realizers: list[Realizer] = [
+            self._searches.consensus(self.voters or _VOTERS, seed),
             *self._searches.realizers(draws, seed),
             Splitter(self.codec, templates.nouns[0], parts),
             Composer(self.schema, templates, draws if wanted > 1 or verifier else 1, seed),

@@ -4,7 +4,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Int
 
 from mrctl_jax.data.codec import Codec
-from mrctl_jax.decoding import Decoder, beam_search, greedy_search, map_tiles
+from mrctl_jax.decoding import Decoder, Sampling, beam_search, greedy_search, map_tiles
 from mrctl_jax.special_tokens import PAD
 
 # Fewer slots spend their time fetching weights. A shorter queue leaves more idle at its end.
@@ -27,12 +27,14 @@ def write_greedily(
     plans: Int[Array, "rows plan"],
     count: Array,
     tile: int,
-    seeds: Int[Array, " rows"] | None = None,
+    sampling: Sampling | None = None,
 ) -> Int[Array, "rows text"]:
-    """The greedy text of each of the first `count` plans, or with `seeds` a sampled one."""
+    """The greedy text of each of the first `count` plans, or with `sampling` a sampled one."""
     sources, starts = codec.ordering.sources(plans), codec.ordering.starts(plans)
     steps = codec.writing_steps
-    tokens = greedy_search(writer, sources, starts, count, length=steps, slots=tile, seeds=seeds)
+    tokens = greedy_search(
+        writer, sources, starts, count, length=steps, slots=tile, sampling=sampling
+    )
     return _spell_out(codec, tokens)
 
 

@@ -16,6 +16,7 @@ from mrctl_jax.models.sizes import Sizes
 from mrctl_jax.training import Recipe
 
 STAGES = ("verifier", "generator", "augment", "retrain", "evaluate")
+_MOST_VOTERS = 1024
 
 Section = TypeVar("Section")
 
@@ -47,6 +48,7 @@ class Settings:
     orders: int
     example: str
     order: str = ENCODER
+    consensus: int = 0
 
     def __post_init__(self) -> None:
         for what, names, valid in (
@@ -58,6 +60,8 @@ class Settings:
                 raise unknown(what, name, valid)
         if self.seed < 0 or min(self.beams, self.orders) < 1:
             raise ValueError("beams and orders must be positive, and seed not negative")
+        if self.consensus and not 2 <= self.consensus <= _MOST_VOTERS:
+            raise ValueError(f"consensus must be 0, or from 2 to {_MOST_VOTERS}")
         if self.order != ENCODER and (self.controls or self.data.wrong):
             raise ValueError("controls and data.wrong need the order in the encoder")
         if self.order != NONE and self.data.corpus == "e2e_original":

@@ -16,8 +16,9 @@ from mrctl_jax.storage.directory import MANIFEST
 # These never change what has been trained.
 _FREE = ("stages", "data.source", "data.data_dir", "example")
 
-# More epochs reopen a stage.
+# More epochs, or more voters, reopen a stage.
 _REOPENS = {
+    "consensus": "evaluate",
     "verifier.train.epochs": "verifier",
     "generator.train.epochs": "generator",
     "verifier.retrain_epochs": "retrain",
@@ -72,7 +73,7 @@ def adopt(directory: ModelDirectory, settings: Settings, record: Record) -> None
             continue
         if key not in _REOPENS or value < before[key]:
             refused.append(f"{key} is {value!r}, not {before[key]!r}")
-        elif _REOPENS[key] != "retrain" and "augment" in record.finished:
+        elif _REOPENS[key] in ("verifier", "generator") and "augment" in record.finished:
             refused.append(
                 f"{key} cannot grow from {before[key]} once augment has used the weights"
             )

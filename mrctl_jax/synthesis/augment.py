@@ -24,7 +24,7 @@ from mrctl_jax.synthesis.tally import Quotas, Tally
 ACCEPTED, BALANCED, FAILURES = "accepted.jsonl", "balanced.jsonl", "failures.jsonl"
 
 _CALLS_PER_BLOCK = 4
-_BALANCING_BLOCK = 4096  # the same on any devices, since it decides which plans are skipped
+_LEAST_BLOCK = 4096
 
 
 def augment(
@@ -87,8 +87,9 @@ class _Pass:
         for name, array in counts.items():
             array[:] = state.get(name, array)
         done, began = state.get("done", 0), time.monotonic() - state.get("seconds", 0)
-        size = _CALLS_PER_BLOCK * self.model.kernel.rows_per_call
-        size = _BALANCING_BLOCK if self.until_balanced else size
+        # The block decides which plans balancing skips, so there it must not vary with the devices.
+        calls = 0 if self.until_balanced else _CALLS_PER_BLOCK
+        size = max(_LEAST_BLOCK, calls * self.model.kernel.rows_per_call)
         indices, quiet = self.walk.indices, None if processes.is_first() else True
         with (
             deferred_signals() as interrupted,
