@@ -1,6 +1,7 @@
 """Times synthesis beside CTranslate2 and training beside PyTorch, in turn, on the same inputs."""
 
 import argparse
+import collections
 import importlib
 import json
 import os
@@ -50,11 +51,17 @@ def _synthesis(model: str, count: int, runs: int, ceiling: float) -> None:
             rate = peer(setup, plans[: count // 4], 1).rate
             print(f"{setup}: {rate:,.0f}/s", file=sys.stderr)
             best[setup.compute_type] = max(best.get(setup.compute_type, (0,)), (rate, setup))
-        ours, flops = _apart("ours.synthesize", model, plans, runs)
-        timings = {"mrctl_jax": ours}
-        for kind, (_, setup) in best.items():
-            label = f"CTranslate2, {kind}, batch {setup.batch}, {setup.workers} workers"
-            timings[label] = peer(setup, plans, runs)
+        # Turn and turn about, since a shared machine's speed drifts from minute to minute.
+        rounds: dict[str, list[Timing]] = collections.defaultdict(list)
+        for _ in range(runs):
+            ours, flops = _apart("ours.synthesize", model, plans, 1)
+            rounds["mrctl_jax"].append(ours)
+            for kind, (_, setup) in best.items():
+                label = f"CTranslate2, {kind}, batch {setup.batch}, {setup.workers} workers"
+                rounds[label].append(peer(setup, plans, 1))
+    timings = {
+        label: sorted(some, key=lambda t: t.rate)[runs // 2] for label, some in rounds.items()
+    }
 
     _table(f"Synthesize and verify, {len(plans):,} plans", timings, flops, ceiling)
     print(f"\nmrctl_jax accepts {ours.output[1].mean():.2%}.")

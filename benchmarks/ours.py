@@ -75,7 +75,7 @@ def synthesize(directory: str, plans: Rows, runs: int) -> tuple[Timing, float]:
     """The kernel's timing, and the FLOP that a plan needs."""
     model = _load(directory)
     timing = measure(
-        lambda: model.kernel(plans[:64]), lambda: model.kernel(plans), len(plans), runs
+        lambda: model.kernel(plans[:256]), lambda: model.kernel(plans), len(plans), runs
     )
     texts, accepted = map(np.asarray, timing.output)
     flops = _flops(model.network("generator"), plans[:, 1:], model.codec.phrasebook.contract(texts))

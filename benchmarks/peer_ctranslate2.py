@@ -28,7 +28,7 @@ def setups(cores: int) -> list[Setup]:
     if ctranslate2.get_cuda_device_count():
         kinds = ("float32", "float16", "int8_float16")
         return [Setup(kind, batch, 2, 1) for kind in kinds for batch in (512, 4096)]
-    layouts = [(16, cores, 1), (32, cores, 1), (64, cores, 1), (128, cores, 1), (128, 1, cores)]
+    layouts = [(8, cores, 1), (16, cores, 1), (32, cores, 1), (64, cores, 1), (128, 1, cores)]
     return [Setup(kind, *layout) for kind in ("float32", "int8") for layout in layouts]
 
 
@@ -64,9 +64,9 @@ def convert(directory: str, folder: Path) -> tuple[Codec, int]:
 
     Returns the codec, and how many neighbours on each side the verifier embeds with a word.
     """
-    from mrctl_jax.storage import ModelDirectory  # the timed process must not import JAX
+    from mrctl_jax.generation.model import Model  # the timed process must not import JAX
 
-    stored = ModelDirectory(directory)
+    stored = Model(directory)
     for role in ("generator", "verifier"):
         model, variables = stored.network(role)
         sizes, params = model.sizes, variables["params"]
@@ -134,7 +134,7 @@ def synthesize(
         scores = verifier.score_batch(read, [s[:-1] for s in sources], max_batch_size=setup.batch)
         return texts, [min(score.log_probs) > -math.log(2) for score in scores]
 
-    timing = measure(lambda: work(tokens[:64]), work, len(plans), runs)
+    timing = measure(lambda: work(tokens[:256]), work, len(plans), runs)
     texts, accepted = timing.output
     words = ([START, *(word for token in text for word in spelt[token])] for text in texts)
     rows = pad([row[: codec.writing_length] for row in words], codec.writing_length)

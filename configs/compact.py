@@ -15,13 +15,12 @@ def get_config() -> ConfigDict:
     config.stages = ("verifier", "generator", "evaluate")
     config.controls = ("sentences", "length")
     config.data.update(development=True, min_count=5, written_words=500, relative_length=True)
-    config.data.update(phrases=100, phrase_share=0.3)
     config.data.update(curated=True, swapped=1000, composed=5000, wrong=270_000)
     for role in (config.verifier, config.generator):
         role.model.update(width=128, hidden=320, heads=4, kv_heads=1, dropout=0.05)
         role.model.update(encoder_layers=2, decoder_layers=2)
         role.train.update(muon=True, learning_rate=4e-3, batch_size=256, shapes=4)
-    config.generator.train.update(epochs=5, average=0.99)
-    config.verifier.train.update(epochs=2, average=0.998)
+    config.generator.train.update(epochs=6, average=0.99, smoothing=0.1)
+    config.verifier.train.update(epochs=3, average=0.998)
     config.verifier.model.update(context=3, dropout=0.1)
     return config

@@ -12,8 +12,9 @@ from numpy._core._multiarray_umath import __cpu_features__
 
 AXIS = "devices"
 _MOST_CPU_DEVICES = 16
-_HAS_BFLOAT16 = __cpu_features__.get("AVX512BF16", False)
-_TRAINED_IN_BFLOAT16, _RUN_IN_BFLOAT16 = 128, 256  # the shorter side of a matrix, at least
+HAS_BFLOAT16 = __cpu_features__.get("AVX512BF16", False)
+_LEAST_NARROWED = 128  # a matrix with a shorter side gains nothing by bfloat16
+_KERNEL = jax.tree_util.DictKey("kernel")
 
 Tree = TypeVar("Tree")
 
@@ -49,16 +50,11 @@ def on_cpu() -> bool:
     return jax.default_backend() == "cpu"
 
 
-def for_compute(params: Tree, *, training: bool = False) -> Tree:
-    """Weights in the types to compute in.
-
-    An accelerator takes all in bfloat16. A CPU with bfloat16 products takes only the matrices
-    that are large enough to gain by them, so a small model writes in float32 on every CPU.
-    """
-    least = _TRAINED_IN_BFLOAT16 if training else _RUN_IN_BFLOAT16
+def for_compute(params: Tree) -> Tree:
+    """Weights in bfloat16: all on an accelerator, and large matrices on a CPU that has it."""
 
     def cast(path: tuple, weight: np.ndarray) -> np.ndarray:
-        gains = _HAS_BFLOAT16 and path[-1].key == "kernel" and min(weight.shape) >= least
+        gains = HAS_BFLOAT16 and path[-1:] == (_KERNEL,) and min(weight.shape) >= _LEAST_NARROWED
         return weight.astype(jax.numpy.bfloat16) if gains or not on_cpu() else weight
 
     return jax.tree.map_with_path(cast, params)

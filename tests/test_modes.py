@@ -24,6 +24,7 @@ for role in ("verifier", "generator"):
     TINY |= {f"{role}.train.{k}": v for k, v in recipe.items()}
     TINY |= {f"{role}.model.decoder_layers": 1, f"{role}.retrain_epochs": 0}
 REPRODUCE = ["reproduce", "--no-meteor", *(f"--config.{k}={v}" for k, v in TINY.items())]
+SOME = ("order", "paper", "no_order", "decoder_order")
 MR = "name[Curlew Round], dogs[no], terrain[coast]"
 
 
@@ -40,9 +41,9 @@ def test_the_decoder_is_told_the_order_that_the_encoder_is_not(facts):
 def experiments(tmp_path_factory):
     path = tmp_path_factory.mktemp("reproduction")
     with pytest.MonkeyPatch.context() as patch:  # the shared model has the other two controls
-        patch.setattr(reproduction, "EXPERIMENTS", ("order", "paper", "no_order", "decoder_order"))
+        patch.setattr(reproduction, "EXPERIMENTS", SOME)
         assert cli.main([*REPRODUCE, f"--workdir={path}"]) == 0
-        yield path
+    return path
 
 
 def test_order_is_followed_only_by_the_models_that_are_told_it(experiments):
@@ -55,7 +56,8 @@ def test_order_is_followed_only_by_the_models_that_are_told_it(experiments):
     assert scores["intervals"]["BLEU"][0] < scores["BLEU"] < scores["intervals"]["BLEU"][1]
 
 
-def test_a_finished_reproduction_only_prints(mrctl, experiments):
+def test_a_finished_reproduction_only_prints(mrctl, experiments, monkeypatch):
+    monkeypatch.setattr(reproduction, "EXPERIMENTS", SOME)
     outcome = mrctl(*REPRODUCE, "--workdir", experiments)
     assert "decoder_order, reordered" in outcome.out
     assert not any(word in outcome.err for word in ("epoch", "Scoring"))

@@ -125,6 +125,13 @@ def test_with_voters_the_ladder_starts_at_consensus(tmp_path):
     assert result.method == "consensus" and result.verified and all(judged([result]))
 
 
+def test_no_wording_embellishes_a_bare_plan(shipped):
+    mrs = [f"name[Ash], eatType[{kind}]" for kind in ("coffee shop", "restaurant", "pub")]
+    found = [result for results in shipped.wordings_many(mrs, 10) for result in results]
+    assert all(result.verified for result in found)
+    assert not any(word in r.text for r in found for word in ("wine", "value", "pric", "serves"))
+
+
 def test_the_ladder_ends_in_templates(shipped):
     mr = "priceRange[cheap], near[Elm], food[Thai], customer rating[low], name[Ash], eatType[pub]"
     texts = [result.text for result in shipped.wordings(mr, 5, realizer="templates")]

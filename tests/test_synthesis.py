@@ -14,7 +14,6 @@ from mrctl_jax import Plan
 from mrctl_jax.data.corpus import load_corpus
 from mrctl_jax.data.vocabulary import learn_codec
 from mrctl_jax.pipeline import data_of, load_settings
-from mrctl_jax.special_tokens import END
 from mrctl_jax.synthesis import PlanSet, PlanSpace, development_plans, plan_rows
 from mrctl_jax.synthesis.shuffle import shuffled
 from mrctl_jax.synthesis.tally import Tally
@@ -124,11 +123,10 @@ def test_the_kernel_agrees_with_reading_its_texts_back(model):
     rows = rows[(rows[:, 2:] != rows[:, 1:2]).all(axis=1)]
     texts, accepted = model.kernel(rows)
     plans = [model.codec.decode_plan(row) for row in rows]
-    verdicts = model.verifier.verify_words(plans, [model.codec.decode_words(row) for row in texts])
+    read = model.verifier.read(plans, [model.codec.decode_words(row) for row in texts])
     assert 0 < accepted.sum() < len(rows)
-    assert accepted.tolist() == [
-        v.ok and END in text for v, text in zip(verdicts, texts, strict=True)
-    ]
+    same = np.array([a == b for a, b in zip(plans, read, strict=True)])
+    assert accepted.tolist() == (same & model.codec.is_usable(rows, texts)).tolist()
 
 
 @pytest.mark.corpus

@@ -5,6 +5,7 @@ imports what needs JAX inside `run`, so that `--help` is quick.
 """
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -73,6 +74,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # results are UTF-8, like the files that we read
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    gc.set_threshold(100_000)  # by default, collecting takes half of the Python time of a row
     log = logging.getLogger("mrctl_jax")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)

@@ -23,7 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--length", choices=LENGTHS, help="for a text with that many facts")
     add("-n", type=int, default=1, metavar="N", help="how many different wordings (1)")
     add("--seed", type=int, default=0, metavar="N", help="picks the wordings after the first (0)")
-    add("--realizer", metavar="NAME", help="only greedy, beam, sample, split or templates")
+    add(
+        "--realizer",
+        metavar="NAME",
+        help="one rung: consensus, greedy, beam, sample, split or templates",
+    )
     options.add_model(parser)
     options.add_format(parser, "jsonl")
 

@@ -66,6 +66,7 @@ class Codec:
         marks: Whether the verifier has learned from wrong texts, and reads `MARKERS`.
         joins: Whether a generated text must join its facts into sentences of two or more.
         order: The mode of its `Ordering`.
+        licences: If any, for each written word and each attribute whether that accounts for it.
     """
 
     schema: Schema
@@ -80,6 +81,7 @@ class Codec:
     marks: bool
     joins: bool
     order: str = ENCODER
+    licences: tuple[tuple[bool, ...], ...] = ()
 
     # Plans
 
@@ -202,14 +204,32 @@ class Codec:
         pairs = [(i, self._word_ids[placeholder(name)]) for name, i in self._stand_in_ids.items()]
         return np.array(pairs, np.int32).reshape(-1, 2)
 
+    @functools.cached_property
+    def _attribute_of_token(self) -> Bool[np.ndarray, "plan_tokens attributes"]:
+        names = [token.attribute if isinstance(token, Fact) else "" for token in self.plan_tokens]
+        return np.array(names)[:, None] == [attribute.name for attribute in self.schema.attributes]
+
+    @functools.cached_property
+    def _licences(self) -> Bool[np.ndarray, "words attributes"]:
+        return np.pad(self.licences, ((0, self.unwritten), (0, 0)))
+
+    def is_licensed(self, plans: ArrayT, texts: ArrayT) -> ArrayT:
+        """Whether each word of each row has a licence from one of its plan's attributes."""
+        xp = texts.__array_namespace__()
+        has = xp.asarray(self._attribute_of_token)[plans].any(axis=-2)[..., None, :]
+        return (xp.asarray(self._licences)[texts] & has).any(axis=-1).all(axis=-1)
+
     def is_usable(self, plans: ArrayT, texts: ArrayT) -> ArrayT:
         """Whether each generated row has ended, and has its plan's placeholders and no others.
 
         If the codec `joins`, it must also have two facts to a sentence, or the breaks asked for.
+        If it has `licences`, the plan must have one for each word.
         """
         asked = (plans[..., None] == self._slots[:, 0]).any(axis=-2)
         present = (texts[..., None] == self._slots[:, 1]).any(axis=-2)
         usable = (asked == present).all(axis=-1) & (texts == END).any(axis=-1)
+        if self.licences:
+            usable &= self.is_licensed(plans, texts)
         if not self.joins:
             return usable
         stops = np.array([self._word_ids.get(end, -1) for end in sorted(SENTENCE_ENDS)])

@@ -11,6 +11,7 @@ import numpy as np
 
 from mrctl_jax import devices
 from mrctl_jax.data.codec import Codec
+from mrctl_jax.data.licences import with_licences
 from mrctl_jax.data.ordering import NONE
 from mrctl_jax.decoding import Spread
 from mrctl_jax.errors import InputError, unknown
@@ -64,6 +65,8 @@ class Model:
         devices.start()
         self.directory = ModelDirectory(directory)
         self.codec = self.directory.codec
+        if self.codec.joins:  # it was trained on curated texts
+            self.codec = with_licences(self.codec, self.directory.lexicon, self.directory.templates)
         self._networks = networks | {
             role: self.directory.network(role)
             for role in ("generator", "verifier")

@@ -11,7 +11,7 @@ from jaxtyping import Array, Int
 from mrctl_jax.data.codec import Codec, Rows
 from mrctl_jax.decoding import Decoder, Sampling, Spread
 from mrctl_jax.generation.consensus import agreement
-from mrctl_jax.generation.writing import QUEUE, SLOTS, write_beams, write_greedily
+from mrctl_jax.generation.writing import QUEUE, slots_for, write_beams, write_greedily
 from mrctl_jax.models.transformer import Params
 from mrctl_jax.plan import Plan
 from mrctl_jax.storage import Network
@@ -64,11 +64,11 @@ class Searches:
             sampling = Sampling(rows[:, 0], share)
             return write_greedily(decoder(params), codec, rows[:, 1:], count, tile, sampling)
 
-        self._codec, weights = codec, generator.params
-        self._greedy = Spread(greedy, weights, tile=SLOTS, tiles=QUEUE, widths=codec.plan_widths)
+        self._codec, weights, slots = codec, generator.params, slots_for(generator.model.sizes)
+        self._greedy = Spread(greedy, weights, tile=slots, tiles=QUEUE, widths=codec.plan_widths)
         self._beam = Spread(beam, weights, tile=12, tiles=8)
         self._sample, self._poll = (
-            Spread(functools.partial(sample, share), weights, tile=SLOTS // 4, tiles=QUEUE)
+            Spread(functools.partial(sample, share), weights, tile=slots, tiles=QUEUE)
             for share in (_SAFE_SHARE, _FAIR_SHARE)
         )
 

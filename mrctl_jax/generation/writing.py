@@ -3,12 +3,22 @@
 import jax.numpy as jnp
 from jaxtyping import Array, Int
 
+from mrctl_jax import devices
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.decoding import Decoder, Sampling, beam_search, greedy_search, map_tiles
+from mrctl_jax.models.sizes import Sizes
 from mrctl_jax.special_tokens import PAD
 
-# Fewer slots spend their time fetching weights. A shorter queue leaves more idle at its end.
-SLOTS, QUEUE = 128, 16
+QUEUE = 32  # times the slots; a shorter queue leaves more of them idle at its end
+
+
+def slots_for(sizes: Sizes) -> int:
+    """How many texts a core writes at once. More share each fetch of the weights.
+
+    Where bfloat16 has halved that cost, wide keys and values had better stay in the core's cache.
+    """
+    wide = sizes.kv_heads * sizes.depth >= 128
+    return 16 if wide and devices.HAS_BFLOAT16 and devices.on_cpu() else 64
 
 
 def _spell_out(codec: Codec, tokens: Int[Array, "*rows steps"]) -> Int[Array, "*rows text"]:

@@ -83,6 +83,10 @@ class Templates:
         """Claims outside the schema, as clauses or sentences, for the verifier to learn from."""
         return tuple(self._content.get("asides", []))
 
+    def extra_words(self, attribute: str) -> list[str]:
+        """Words that a generated text may use for an attribute, or for `*` in any text."""
+        return self._content.get("words", {}).get(attribute, "").lower().split()
+
     @functools.cached_property
     def _filled(self) -> dict[Fact, Wording]:
         return {}

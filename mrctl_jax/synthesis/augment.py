@@ -23,7 +23,7 @@ from mrctl_jax.synthesis.tally import Quotas, Tally
 
 ACCEPTED, BALANCED, FAILURES = "accepted.jsonl", "balanced.jsonl", "failures.jsonl"
 
-_CALLS_PER_BLOCK = 4
+_CALLS_PER_BLOCK = 8
 _LEAST_BLOCK = 4096
 
 

@@ -11,9 +11,10 @@ from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.corpus import DataSettings
 from mrctl_jax.data.lessons import Lesson, generator_pairs, verifier_pairs
 from mrctl_jax.data.lexicon import Lexicon
+from mrctl_jax.data.licences import with_licences
 from mrctl_jax.plan import Plan
 from mrctl_jax.plan.composer import Composer
-from mrctl_jax.synthesis.right_texts import compose, curate, swap_values
+from mrctl_jax.synthesis.right_texts import compose, curate, swap_values, without_padding
 from mrctl_jax.synthesis.wrong_texts import Spoiler
 
 _COMPOSED_PER_HUMAN = 0.5  # the most that the verifier sees, since templates are easy to read
@@ -59,6 +60,9 @@ class Curriculum:
         """Right texts only. Beside composed ones, the corpus's count twice, to set the style."""
         lessons = [*self._curated, *self._swapped, *self._composed]
         lessons += self._curated if self._composed else []
+        if self.data.curated:
+            codec = with_licences(self.codec, self.lexicon, self.data.templates())
+            lessons = without_padding(codec, lessons)
         return generator_pairs(self.codec, lessons, self.seed)
 
     def verifier(self) -> Pairs:

@@ -1,9 +1,11 @@
 """Right texts for what a corpus lacks: rare values, unusual orders and sentence breaks."""
 
 import collections
+import itertools
 import random
 from collections.abc import Sequence
 
+from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.lessons import Lesson
 from mrctl_jax.data.lexicon import Lexicon
 from mrctl_jax.data.words import SENTENCE_ENDS, delexicalize, lower, tokenize
@@ -12,6 +14,7 @@ from mrctl_jax.plan.composer import Composer
 from mrctl_jax.plan.english import fill, indefinite_article, placeholder
 
 _TELLING = 0.9  # of the texts that quote a telling value, this many have it in their plan
+_FEW_FACTS = 3
 _UNSEEN_SHARE = 0.1  # of composed facts that could have an unseen value
 
 
@@ -43,6 +46,15 @@ def curate(lexicon: Lexicon, lessons: Sequence[Lesson]) -> list[Lesson]:
         ):
             kept.append(Lesson(plan, words, on_request=2 * sentences > len(plan.facts) + 1))
     return kept
+
+
+def without_padding(codec: Codec, lessons: Sequence[Lesson]) -> list[Lesson]:
+    """Leaves out the unlicensed texts of short plans, where they would be the usual wording."""
+    short = [lesson for lesson in lessons if len(lesson.plan.facts) <= _FEW_FACTS]
+    plans = codec.encode_plans(Plan(lesson.plan.facts) for lesson in short)
+    licensed = codec.is_licensed(plans, codec.encode_texts(lesson.words for lesson in short))
+    padded = set(itertools.compress(short, ~licensed))
+    return [lesson for lesson in lessons if lesson not in padded]
 
 
 def swap_values(

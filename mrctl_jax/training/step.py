@@ -89,7 +89,7 @@ def train_step(model: Transformer, recipe: Recipe) -> Callable[..., tuple[State,
             loss, grads = jax.value_and_grad(objective, has_aux=True)(weights, *item)
             return jax.tree.map(operator.add, sums, (Loss(*loss), grads)), None
 
-        weights = devices.for_compute(state.params, training=True)
+        weights = devices.for_compute(state.params)
         key = jax.random.fold_in(jax.random.key(seed), state.step)
         keys = jax.random.split(key, (jax.lax.axis_size(devices.AXIS), *batch.source.shape[:2]))
         zeros = Loss(jnp.float32(0), jnp.int32(0)), optax.tree.zeros_like(state.params)

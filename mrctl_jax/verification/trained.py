@@ -98,7 +98,7 @@ class TrainedVerifier:
         words = [codec.split(plan, text) for plan, text in zip(plans, texts, strict=True)]
         verdicts = []
         for plan, text, some, read in zip(
-            plans, texts, words, self._read(plans, words), strict=True
+            plans, texts, words, self.read(plans, words), strict=True
         ):
             found = mentions(self._lexicon, plan, text, some, read)
             verdict = verdict_on(codec, self._lexicon, plan, some, read)
@@ -108,9 +108,10 @@ class TrainedVerifier:
     def verify_words(self, plans: Sequence[Plan], texts: Sequence[Sequence[str]]) -> list[Verdict]:
         """The verdicts alone, for resolved plans and delexicalised texts."""
         judge = functools.partial(verdict_on, self.codec, self._lexicon)
-        return list(map(judge, plans, texts, self._read(plans, texts)))
+        return list(map(judge, plans, texts, self.read(plans, texts)))
 
-    def _read(self, plans: Sequence[Plan], texts: Sequence[Sequence[str]]) -> list[Plan]:
+    def read(self, plans: Sequence[Plan], texts: Sequence[Sequence[str]]) -> list[Plan]:
+        """What the model finds in each delexicalised text, with stand-ins and markers."""
         codec = self.codec
         rows = codec.folded[codec.encode_texts(texts)]
         rows[:, 0] = codec.encode_plans(plans)[:, 0]  # which says whether to read sentence breaks
