@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 
+import numpy as np
 import pytest
 
 import mrctl_jax
@@ -151,10 +152,13 @@ def test_sentence_breaks_are_met(shipped, plans):
     assert sum(map(bool, judged(results))) >= 0.99 * len(asked)
 
 
-def test_length_is_met_or_reported(mrctl, shipped):
-    results = [shipped.generate(MR, length=length) for length in ("short", "middle", "long")]
-    short, middle, long = (len(result.text.split()) for result in results)
-    assert short < middle < long and all(result.verified for result in results)
+def test_length_is_met_or_reported(mrctl, shipped, plans):
+    words = []
+    for length in ("short", "middle", "long"):
+        results = shipped.generate_many(plans[-20:], length=length)
+        assert all(r.verdict.facts_ok and r.verified == r.verdict.length_ok for r in results)
+        words.append(np.mean([len(result.text.split()) for result in results if result.verified]))
+    assert words[0] + 2 < words[1] < words[2] - 2
     mr = "near[B]. priceRange[£20-25]. name[A]. customer rating[1 out of 5]"
     outcome = mrctl("generate", "--length=short", mr)
     assert (outcome.status, outcome.out) == (1, "") and "(another length)" in outcome.err

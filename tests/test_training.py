@@ -130,8 +130,10 @@ def test_a_disk_that_takes_no_checkpoint_loses_none(train, tmp_path):
             train("run")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert [path.name for path in (tmp_path / "checkpoints" / "run").iterdir()] == ["11"]
+    folder = tmp_path / "checkpoints" / "run"
+    assert (folder / "11").exists() and not (folder / "22").exists()
     assert same(train("run"), train("unbroken"))
+    assert sorted(path.name for path in folder.iterdir()) == ["22", "33"]
 
 
 def test_gradients_in_bfloat16_are_close_to_those_in_float32(start):

@@ -5,6 +5,7 @@ imports what needs JAX inside `run`, so that `--help` is quick.
 """
 
 import argparse
+import errno
 import gc
 import io
 import logging
@@ -12,7 +13,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from mrctl_jax.cli import (
     augment,
@@ -30,6 +31,7 @@ from mrctl_jax.errors import InputError
 _COMMANDS = (prepare, train, generate, check, augment, evaluate, reproduce, score, serve)
 _SPREAD_OVER_PROCESSES = (train, augment, evaluate)
 _UNUSABLE = 2
+_DISK_FULL = "the disk is full: make room, and run the same command again"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,6 +57,12 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     return arguments
 
 
+def _report_unraisable(unraisable: Any) -> None:
+    """When a checkpoint fails, Orbax closes its event loop on each array that is under way."""
+    if str(unraisable.exc_value) != "Event loop is closed":
+        sys.__unraisablehook__(unraisable)
+
+
 def _run(arguments: argparse.Namespace, log: logging.Logger) -> int:
     if arguments.command not in _SPREAD_OVER_PROCESSES:
         return int(arguments.command.run(arguments))
@@ -74,6 +82,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command, and returns its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # results are UTF-8, like the files that we read
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.unraisablehook = _report_unraisable
     gc.set_threshold(100_000)  # by default, collecting takes half of the Python time of a row
     log = logging.getLogger("mrctl_jax")
     log.handlers, log.propagate = [logging.StreamHandler()], False
@@ -86,7 +95,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except (InputError, OSError) as error:
-        print("mrctl:", *str(error).splitlines(), file=sys.stderr)
+        full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+        print("mrctl:", *(_DISK_FULL if full else str(error)).splitlines(), file=sys.stderr)
         return _UNUSABLE
     except KeyboardInterrupt:
         print("mrctl: interrupted", file=sys.stderr)

@@ -68,6 +68,8 @@ def save(folder: Path, progress: Progress) -> None:
     path = folder.resolve() / str(int(progress.state.step))
 
     def write() -> None:
+        for unfinished in folder.glob("*.orbax-checkpoint-tmp*"):
+            shutil.rmtree(unfinished)
         try:
             _checkpointer().save(path, jax.tree.map(np.asarray, progress._asdict()), force=True)
         except (OSError, ValueError) as error:  # TensorStore's errors are ValueError
@@ -75,9 +77,6 @@ def save(folder: Path, progress: Progress) -> None:
                 f"cannot write {path}; if the disk is full, make room and run the same command "
                 f"again ({_reason(error)})"
             ) from error
-        finally:
-            for unfinished in folder.glob("*.orbax-checkpoint-tmp*"):
-                shutil.rmtree(unfinished)
         # Any after this one were passed over as damaged.
         steps = _steps(folder)
         kept = [step for step in steps if int(step.name) <= int(path.name)][-_KEPT:]
