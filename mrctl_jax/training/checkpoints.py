@@ -70,6 +70,8 @@ def save(folder: Path, progress: Progress) -> None:
     def write() -> None:
         for unfinished in folder.glob("*.orbax-checkpoint-tmp*"):
             shutil.rmtree(unfinished)
+        orbax_log = logging.getLogger("absl")
+        was_disabled, orbax_log.disabled = orbax_log.disabled, True  # it logs what it then raises
         try:
             _checkpointer().save(path, jax.tree.map(np.asarray, progress._asdict()), force=True)
         except (OSError, ValueError) as error:  # TensorStore's errors are ValueError
@@ -77,6 +79,8 @@ def save(folder: Path, progress: Progress) -> None:
                 f"cannot write {path}; if the disk is full, make room and run the same command "
                 f"again ({_reason(error)})"
             ) from error
+        finally:
+            orbax_log.disabled = was_disabled
         # Any after this one were passed over as damaged.
         steps = _steps(folder)
         kept = [step for step in steps if int(step.name) <= int(path.name)][-_KEPT:]
