@@ -1,16 +1,19 @@
-"""The best scores: the shipped model's config, with each text chosen by consensus of its samples.
+"""The best scores: the paper config, with each text chosen by the consensus of its samples.
 
     mrctl train --config best --workdir runs/best
 
-docs/reproducing.md has its scores. A workdir of `compact` becomes this with no more training.
+docs/reproducing.md has its run time and scores.
 """
 
 from ml_collections import ConfigDict
-from mrctl_jax.configs import compact
+from mrctl_jax.configs import paper
 
 
 def get_config() -> ConfigDict:
-    """What differs from `compact`."""
-    config = compact.get_config()
+    """What differs from `paper`."""
+    config = paper.get_config()
     config.consensus = 128
+    config.data.development = True
+    config.verifier.train.epochs, config.verifier.retrain_epochs = 5, 1
+    config.generator.train.epochs, config.generator.retrain_epochs = 7, 2
     return config

@@ -2,7 +2,7 @@
 
     mrctl train --config paper --workdir runs/paper
 
-docs/results.md has its run time and scores.
+docs/reproducing.md has its run time and scores.
 """
 
 from ml_collections import ConfigDict
