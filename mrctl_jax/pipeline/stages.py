@@ -27,6 +27,7 @@ from mrctl_jax.storage import ModelDirectory, Network, architecture
 from mrctl_jax.storage.directory import MANIFEST
 from mrctl_jax.synthesis import (
     BALANCED,
+    PROGRESS,
     REPORT,
     Curriculum,
     augment,
@@ -112,6 +113,8 @@ class _Run:
         folder = self.workdir / "augment"
         if not (folder / REPORT).exists():
             _log.info("%s", summary(augment(Model(self.workdir), folder, until_balanced=True)))
+        # A kill just after the report was written leaves this behind.
+        processes.on_first(lambda: (folder / PROGRESS).unlink(missing_ok=True))
 
     def retrain(self) -> None:
         """Goes on from the trained weights, with the corpus and the synthesized pairs together."""

@@ -10,7 +10,7 @@ from mrctl_jax import processes
 from mrctl_jax.errors import InputError
 from mrctl_jax.files import write_json
 
-REPORT, _PROGRESS = "report.json", "progress.json"
+REPORT, PROGRESS = "report.json", "progress.json"
 
 
 class Journal:
@@ -30,14 +30,14 @@ class Journal:
         self._sizes, self.state = [0] * len(names), dict[str, Any]()
         if (folder / REPORT).exists():
             raise InputError(f"{folder} already holds a finished pass: name another folder")
-        if (folder / _PROGRESS).exists():
+        if (folder / PROGRESS).exists():
             self._resume()
         elif taken := [name for name in names if (folder / name).exists()]:
             raise InputError(f"{folder} already holds {taken[0]}: name another folder")
         processes.on_first(self._rewind)
 
     def _resume(self) -> None:
-        path = self._folder / _PROGRESS
+        path = self._folder / PROGRESS
         try:
             stored = json.loads(path.read_bytes())
             before, self._sizes, self.state = stored["settings"], stored["sizes"], stored["state"]
@@ -69,7 +69,7 @@ class Journal:
 
     def _note(self) -> None:
         progress = {"settings": self._settings, "sizes": self._sizes, "state": self.state}
-        write_json(self._folder / _PROGRESS, progress)
+        write_json(self._folder / PROGRESS, progress)
 
     def append(self, lines: Sequence[Iterable[str]], state: dict[str, Any]) -> None:
         """Adds each file's lines, if any, and notes the state that they bring the pass to."""
@@ -93,6 +93,6 @@ class Journal:
             for name in self._names:
                 self._partial(name).replace(self._folder / name)
             write_json(self._folder / REPORT, report)
-            (self._folder / _PROGRESS).unlink()
+            (self._folder / PROGRESS).unlink()
 
         processes.on_first(write)
