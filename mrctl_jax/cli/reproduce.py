@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options of `mrctl reproduce`."""
     add = parser.add_argument
     add("--workdir", metavar="DIR", required=True, help="gets a model for each experiment")
-    add("--small", action="store_true", help="smaller models, which train about ten times as fast")
+    add("--small", action="store_true", help="models of half the width, trained for less long")
     add("--original", metavar="ZIP_OR_DIR", default="", help="the original E2E corpus, to compare")
     options.add_meteor(parser)
     options.add_format(parser, "json")

@@ -15,8 +15,8 @@ def architecture(role: str, sizes: Sizes, codec: Codec) -> Transformer:
     """The model that goes from plans to texts as `generator`, or back as `verifier`."""
     plan = Side(len(codec.plan_tokens), codec.plan_length)
     text = Side(len(codec.words), codec.text_length)
-    places = codec.ordering.places
-    phrased = Side(codec.written + len(codec.merges) + places, codec.text_length + places)
+    ordering = codec.ordering
+    phrased = Side(ordering.first_place + ordering.places, codec.text_length + ordering.places)
     return Transformer(sizes, *{"generator": (plan, phrased), "verifier": (text, plan)}[role])
 
 
