@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mrctl_jax.errors import InputError
-from mrctl_jax.plan import Fact, Plan, Realizer, Result, Schema, Verdict, Verifier
+from mrctl_jax.plan import Fact, Plan, Realizer, Result, Schema, Triple, Verdict, Verifier
 
 if TYPE_CHECKING:
     from mrctl_jax.generation.model import Model
@@ -16,6 +16,7 @@ __all__ = [
     "Realizer",
     "Result",
     "Schema",
+    "Triple",
     "Verdict",
     "Verifier",
     "load",

@@ -55,7 +55,8 @@ def for_compute(params: Tree) -> Tree:
 
     def cast(path: tuple, weight: np.ndarray) -> np.ndarray:
         gains = HAS_BFLOAT16 and path[-1:] == (_KERNEL,) and min(weight.shape) >= _LEAST_NARROWED
-        return weight.astype(jax.numpy.bfloat16) if gains or not on_cpu() else weight
+        narrowed = gains or (not on_cpu() and weight.dtype.kind == "f")
+        return weight.astype(jax.numpy.bfloat16) if narrowed else weight
 
     return jax.tree.map_with_path(cast, params)
 

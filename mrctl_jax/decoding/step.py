@@ -30,7 +30,7 @@ class Decoder(NamedTuple):
 
     def empty_caches(self, count: int, length: int) -> Cache:
         """Room for `count` sequences of `length` tokens."""
-        dtype = self.params["params"]["target_embedding"]["positions"].dtype
+        dtype = self.params["params"]["decoder_norm"]["scale"].dtype
         return jax.vmap(lambda: self.model.empty_cache(length, dtype), axis_size=count)()
 
     def step(

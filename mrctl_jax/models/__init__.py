@@ -1,1 +1,1 @@
-"""The encoder-decoder, in pure Flax Linen: arrays in, arrays out."""
+"""The encoder-decoder and the pretrained families, in pure Flax Linen: arrays in, arrays out."""

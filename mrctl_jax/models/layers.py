@@ -11,8 +11,14 @@ from jaxtyping import Array, Bool, Float, Int
 
 from mrctl_jax.models.dropout import Dropout
 from mrctl_jax.models.linear import Linear
-from mrctl_jax.models.sizes import Sizes
+from mrctl_jax.models.sizes import OWN_STYLE, Sizes, Style
 from mrctl_jax.special_tokens import PAD
+
+ACTIVATIONS = {
+    "relu": nn.relu,
+    "gelu": lambda x: x * (0.5 + 0.5 * jax.lax.erf(x * 0.5**0.5)),  # `nn.gelu`'s erfc is slower
+    "gelu_new": nn.gelu,
+}
 
 
 class KeyValues(NamedTuple):
@@ -34,47 +40,72 @@ def _product(
     return jax.lax.dot_general(left, right, (((3,), (1,)), ((0,), (0,))))
 
 
+def norm(style: Style) -> nn.Module:
+    """The kind of norm that a style has."""
+    return (nn.LayerNorm if style.centred else nn.RMSNorm)(style.epsilon)
+
+
 class Attention(nn.Module):
-    """softmax(QKᵀ / √depth) V, where groups of query heads may share a key-value head."""
+    """softmax(QKᵀ / √depth + offsets) V, where groups of query heads may share a key-value head."""
 
     sizes: Sizes
+    style: Style = OWN_STYLE
 
     def setup(self) -> None:
-        self.query = Linear(self.sizes.width)
-        self.key = Linear(self.sizes.kv_heads * self.sizes.depth)
-        self.value = Linear(self.sizes.kv_heads * self.sizes.depth)
-        self.output = Linear(self.sizes.width)
+        self.depth = self.style.depth or self.sizes.depth
+        linear = functools.partial(Linear, bias=self.style.centred)
+        self.query = linear(self.sizes.heads * self.depth)
+        self.key = linear(self.sizes.kv_heads * self.depth)
+        self.value = linear(self.sizes.kv_heads * self.depth)
+        self.output = linear(self.sizes.width)
 
     def project(self, x: Float[Array, "seen width"]) -> KeyValues:
         """The keys and values of `x`."""
-        shape = (len(x), self.sizes.kv_heads, self.sizes.depth)
+        shape = (len(x), self.sizes.kv_heads, self.depth)
         keys, values = self.key(x).reshape(shape), self.value(x).reshape(shape)
         return KeyValues(keys.transpose(1, 2, 0), values.transpose(1, 0, 2))
 
     def __call__(
-        self, x: Float[Array, "length width"], seen: KeyValues, mask: Bool[Array, "#length seen"]
+        self,
+        x: Float[Array, "length width"],
+        seen: KeyValues,
+        mask: Bool[Array, "#length seen"],
+        offsets: Float[Array, "heads length seen"] | None = None,
     ) -> Float[Array, "length width"]:
-        queries = self.query(x).reshape(len(x), self.sizes.kv_heads, -1, self.sizes.depth)
-        scores = _product(queries.transpose(1, 2, 0, 3) * self.sizes.depth**-0.5, seen.keys)
+        queries = self.query(x).reshape(len(x), self.sizes.kv_heads, -1, self.depth)
+        scale = self.depth**-0.5 if self.style.scaled else 1
+        scores = _product(queries.transpose(1, 2, 0, 3) * scale, seen.keys)
+        if offsets is not None:
+            scores += offsets.reshape(scores.shape)
         weights = jax.nn.softmax(jnp.where(mask, scores, -1e9).astype(jnp.float32))
-        mixed = _product(weights.astype(x.dtype), seen.values)
-        return self.output(mixed.transpose(2, 0, 1, 3).reshape(x.shape))
+        self.sow("attention", "weights", weights)  # kept only where `apply` is asked for it
+        mixed = _product(weights.astype(seen.values.dtype), seen.values)
+        return self.output(mixed.transpose(2, 0, 1, 3).reshape(len(x), -1))
 
 
 class Block(nn.Module):
     """Self-attention, attention over a source if there is one, then a feed-forward layer.
 
-    Each is applied as `x + dropout(f(norm(x)))`, which trains without a warm-up.
+    By default each is applied as `x + dropout(f(norm(x)))`, which trains without a warm-up.
     """
 
     sizes: Sizes
+    style: Style = OWN_STYLE
 
     def setup(self) -> None:
-        self.self_norm, self.self_attention = nn.RMSNorm(), Attention(self.sizes)
-        self.cross_norm, self.cross_attention = nn.RMSNorm(), Attention(self.sizes)
-        self.mlp_norm = nn.RMSNorm()
-        self.expand, self.contract = Linear(self.sizes.hidden), Linear(self.sizes.width)
-        self.dropout = Dropout(self.sizes.dropout)
+        sizes, style = self.sizes, self.style
+        self.self_norm, self.self_attention = norm(style), Attention(sizes, style)
+        self.cross_norm, self.cross_attention = norm(style), Attention(sizes, style)
+        self.mlp_norm, self.contract = norm(style), Linear(sizes.width, style.centred)
+        self.expand, self.gated = (Linear(sizes.hidden, style.centred) for _ in range(2))
+        self.dropout = Dropout(sizes.dropout)
+
+    def _before(self, layer_norm: nn.Module, x: Float[Array, "length width"]) -> Array:
+        return x if self.style.norm_last else layer_norm(x)
+
+    def _add(self, layer_norm: nn.Module, x: Float[Array, "length width"], change: Array) -> Array:
+        x += self.dropout(change)
+        return layer_norm(x) if self.style.norm_last else x
 
     def __call__(
         self,
@@ -82,17 +113,30 @@ class Block(nn.Module):
         mask: Bool[Array, "#length seen"],
         source: tuple[KeyValues, Bool[Array, " source"]] | None = None,
         past: tuple[KeyValues, Int[Array, ""]] | None = None,
+        *,
+        offsets: Float[Array, "heads length seen"] | None = None,
+        places: Int[Array, " places"] | None = None,
     ) -> tuple[Float[Array, "length width"], KeyValues]:
-        """The new `x` and all that it attended to. `past` is a cache and where `x` goes in it."""
-        normed = self.self_norm(x)
+        """The new `x` and all that it attended to.
+
+        `past` is a cache and where `x` goes in it. With `places`, only those rows are worked out.
+        """
+        normed = self._before(self.self_norm, x)
         seen = self.self_attention.project(normed)
         if past is not None:
             cache, position = past
             seen = cache.write(seen, position)
-        x += self.dropout(self.self_attention(normed, seen, mask))
+        if places is not None:
+            x, normed, mask = x[places], normed[places], mask[places]
+        x = self._add(self.self_norm, x, self.self_attention(normed, seen, mask, offsets))
         if source is not None:
-            x += self.dropout(self.cross_attention(self.cross_norm(x), *source))
-        return x + self.dropout(self.contract(nn.relu(self.expand(self.mlp_norm(x))))), seen
+            normed = self._before(self.cross_norm, x)
+            x = self._add(self.cross_norm, x, self.cross_attention(normed, *source))
+        normed = self._before(self.mlp_norm, x)
+        hidden = ACTIVATIONS[self.style.activation](self.expand(normed))
+        if self.style.gated:
+            hidden *= self.gated(normed)
+        return self._add(self.mlp_norm, x, self.contract(hidden)), seen
 
 
 def _sinusoids(_key: Array, shape: tuple[int, int]) -> Float[Array, "length width"]:

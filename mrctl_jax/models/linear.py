@@ -35,7 +35,7 @@ _batched_dot.def_vmap(lambda _size, _batched, x, weights: (_trainable_dot(x, wei
 
 
 class Linear(nn.Module):
-    """`x @ kernel`, in the type of `x`. With a bias it gives logits, which stay in float32."""
+    """`x @ kernel`, in the type of `x`. With a bias, as for logits, it stays in float32."""
 
     outputs: int
     bias: bool = False

@@ -8,9 +8,9 @@ import jax.numpy as jnp
 from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float, Int
 
-from mrctl_jax.models.layers import Block, Embedding, KeyValues
+from mrctl_jax.models.layers import Block, Embedding, KeyValues, norm
 from mrctl_jax.models.linear import Linear
-from mrctl_jax.models.sizes import Side, Sizes
+from mrctl_jax.models.sizes import OWN_STYLE, Side, Sizes, Style
 from mrctl_jax.special_tokens import PAD
 
 Params = dict[str, Any]
@@ -22,6 +22,7 @@ class Memory(NamedTuple):
 
     layers: tuple[KeyValues, ...]
     mask: Bool[Array, " source"]
+    tokens: Any = None  # what a model that copies keeps of the source's own tokens
 
 
 class Transformer(nn.Module):
@@ -33,18 +34,32 @@ class Transformer(nn.Module):
     sizes: Sizes
     source: Side
     target: Side
+    style: Style = OWN_STYLE
 
     def setup(self) -> None:
-        sizes = self.sizes
-        source, target = self.source, self.target
+        sizes, style, source, target = self.sizes, self.style, self.source, self.target
         self.source_embedding = Embedding(
             sizes, source.vocabulary, source.max_length, sizes.context
         )
         self.target_embedding = Embedding(sizes, target.vocabulary, target.max_length)
-        self.encoder = [Block(sizes) for _ in range(sizes.encoder_layers)]
-        self.decoder = [Block(sizes) for _ in range(sizes.decoder_layers)]
-        self.encoder_norm, self.decoder_norm = nn.RMSNorm(), nn.RMSNorm()
+        self.encoder = [Block(sizes, style) for _ in range(sizes.encoder_layers)]
+        self.decoder = [Block(sizes, style) for _ in range(sizes.decoder_layers)]
+        self.encoder_norm, self.decoder_norm = norm(style), norm(style)
         self.logits = Linear(target.vocabulary, bias=True)
+
+    # The three methods that a pretrained family replaces.
+
+    def _embed(self, tokens: Array, positions: Array, memory: Memory | None = None) -> Array:
+        """The embeddings of a source, or with its `memory` of a target."""
+        embedding = self.source_embedding if memory is None else self.target_embedding
+        return embedding(tokens, positions)
+
+    def _offsets(self, positions: Array, seen: int, causal: bool) -> Array | None:
+        """What self-attention adds to its scores."""
+        return None
+
+    def _logits(self, x: Float[Array, "length width"], memory: Memory) -> Array:
+        return self.logits(x)
 
     def __call__(
         self, source: Int[Array, " source"], target: Int[Array, " target"]
@@ -54,10 +69,10 @@ class Transformer(nn.Module):
 
     def encode(self, source: Int[Array, " source"]) -> Memory:
         """Reads a padded source."""
-        mask = source != PAD
-        x = self.source_embedding(source, jnp.arange(len(source)))
+        mask, positions = source != PAD, jnp.arange(len(source))
+        x, offsets = self._embed(source, positions), self._offsets(positions, len(source), False)
         for block in self.encoder:
-            x, _ = block(x, mask)
+            x, _ = block(x, mask, offsets=offsets)
         x = self.encoder_norm(x)
         return Memory(tuple(block.cross_attention.project(x) for block in self.decoder), mask)
 
@@ -72,25 +87,25 @@ class Transformer(nn.Module):
         positions = start + jnp.arange(len(tokens))
         seen = len(tokens) if cache is None else cache[0].values.shape[1]
         mask = jnp.arange(seen) <= positions[:, None]
-        x = self.target_embedding(tokens, positions)
+        x, offsets = self._embed(tokens, positions, memory), self._offsets(positions, seen, True)
         updated = []
         for i, block in enumerate(self.decoder):
             past = None if cache is None else (cache[i], positions[0])
-            x, layer = block(x, mask, (memory.layers[i], memory.mask), past)
+            x, layer = block(x, mask, (memory.layers[i], memory.mask), past, offsets=offsets)
             updated.append(layer)
-        return self.logits(self.decoder_norm(x)), tuple(updated)
+        return self._logits(self.decoder_norm(x), memory), tuple(updated)
 
     @nn.nowrap
     def empty_cache(self, length: int, dtype: DTypeLike = jnp.float32) -> Cache:
         """Room for `length` target tokens."""
-        zeros = jnp.zeros((self.sizes.kv_heads, length, self.sizes.depth), dtype)
+        zeros = jnp.zeros((self.sizes.kv_heads, length, self.style.depth or self.sizes.depth), dtype)
         return (KeyValues(zeros.mT, zeros),) * self.sizes.decoder_layers
 
     @nn.nowrap
     def initial_params(self, key: Array) -> Params:
         """Freshly drawn weights."""
         token = jnp.zeros(1, jnp.int32)
-        return dict(self.init(key, token, token))
+        return dict(self.init(key, token, token, mutable=["params", "frozen"]))
 
     @nn.nowrap
     def param_shapes(self) -> Params:

@@ -32,6 +32,8 @@ class Role:
     def __post_init__(self) -> None:
         if self.retrain_epochs < 0:
             raise ValueError("retrain_epochs must not be negative")
+        if self.model.width % self.model.heads:
+            raise ValueError("width must be a multiple of heads")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,10 +9,19 @@ FUNCTION_WORDS = frozenset(
     {"a", "an", "the", "it", "its", "is", "has", "and", "or", "but", "although", "however"}
     | {"of", "for", "from", "on", "in", "at", "by", "to", "with", "as", ",", "."}
 )
+YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
 
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|_")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\b(?:St|Dr|Mr|Ms|No|Jr|Sr|Mt|Co|vs))(?<!\b(?:Mrs|Inc|Ltd|Bro))(?<!\.[a-z])"
+    r"[.!?]+[\"'\u201d)]*(?=\s+[^\sa-z])"
+)
 _SLOT = re.compile(
     r"(?=[TtAa<])(?P<article>\b(?:[Tt]he|[Aa]n?) )?"  # the lookahead only saves time
     r"<(?P<attribute>[^<>]+)>(?P<after>\.| (?P=attribute)(?![\w'-]))?"
+)
+_TAKES_THE = re.compile(
+    r"(?:United|Netherlands|Philippines|Soviet)\b|(?:Republic|Kingdom|University) of |\w+ language$"
 )
 _HAS_ARTICLE = re.compile(r"(?:the|an?) ", re.IGNORECASE)
 _VOWEL_SOUND = re.compile(
@@ -26,6 +35,25 @@ def placeholder(attribute: str) -> str:
     return f"<{attribute}>"
 
 
+def attribute_words(attribute: str) -> str:
+    """The name of an attribute or a predicate, as words.
+
+    >>> attribute_words("1stRunwayLength"), attribute_words("ISBN_number")
+    ('1st runway length', 'ISBN number')
+    """
+    words = _CAMEL_HUMP.sub(" ", attribute).split()
+    return " ".join(word if word.isupper() and len(word) > 1 else word.lower() for word in words)
+
+
+def sentence_ends(text: str) -> list[int]:
+    """Where each sentence of `text` ends, the last included.
+
+    >>> sentence_ends("St. Ives is far. Go!")
+    [16, 20]
+    """
+    return [*(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
+
+
 def indefinite_article(phrase: str) -> str:
     """The article that goes with the first sound of `phrase`.
 
@@ -33,6 +61,11 @@ def indefinite_article(phrase: str) -> str:
     ['an', 'a', 'an', 'an', 'a']
     """
     return "an" if _VOWEL_SOUND.match(unicodedata.normalize("NFD", phrase)) else "a"
+
+
+def with_article(name: str) -> str:
+    """A proper name, after "the" if it is one of the few kinds that need it."""
+    return f"the {name}" if _TAKES_THE.match(name) else name
 
 
 def negations_of(verb: str) -> list[str]:

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from mrctl_jax.errors import InputError, unknown
-from mrctl_jax.plan.notation import Example, Fact, Plan
+from mrctl_jax.plan.notation import Example, Fact, Plan, Triple
 
 # An attribute is copied when it has many values, and texts nearly always quote them.
 _COPIED_MIN_VALUES = 16
@@ -134,7 +134,7 @@ class Schema:
 
     def resolve(self, plan: Plan) -> Plan:
         """`plan` in the schema's spelling. Raises `InputError` if it is outside the schema."""
-        facts = tuple(f if f in self._listed else self._resolve_fact(*f) for f in plan.facts)
+        facts = tuple(f if f in self._listed else self._resolve_fact(f) for f in plan.facts)
         if len(names := dict(facts).keys()) < len(facts):
             [(name, _)] = collections.Counter(fact.attribute for fact in facts).most_common(1)
             raise InputError(f"the attribute {name} is repeated")
@@ -144,9 +144,11 @@ class Schema:
             raise InputError("the plan has no facts")
         return plan if facts == plan.facts else Plan(facts, plan.breaks, plan.length)
 
-    def _resolve_fact(self, name: str, value: str) -> Fact:
-        attribute = self[name]
-        return Fact(attribute.name, attribute.resolve(value))
+    def _resolve_fact(self, fact: Fact) -> Fact:
+        if isinstance(fact, Triple):
+            raise InputError("this model takes no triples: use the realizer templates, or nli to check")
+        attribute = self[fact.attribute]
+        return Fact(attribute.name, attribute.resolve(fact.value))
 
     def copied(self, plan: Plan) -> dict[str, str]:
         """The values of `plan` that its text has word for word, by attribute."""

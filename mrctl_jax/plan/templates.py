@@ -2,21 +2,28 @@
 
 import dataclasses
 import functools
+import re
 import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from mrctl_jax.plan.english import fill, placeholder
+from mrctl_jax.errors import InputError, unknown
+from mrctl_jax.plan.english import YES_OR_NO, attribute_words, fill, placeholder
 from mrctl_jax.plan.notation import Fact, Plan
 
 ANY = "*"  # the value in the heading of a table that serves every value of its attribute
+SUBJECT = "{subject}"
+
+_VERBS = re.compile(r"(?:is|was|are|were|has|had|have|can|does)\b")
+_PREPOSITION = re.compile(r"\b(?:by|in|at|on|of|to|for|from|with|as|near)$")
+_ADJECTIVE = re.compile(r"(?:ly|[ai]ble|ed|ive|ful|ous|free)\b")
 
 Choices = tuple[str, ...]  # the usual wording first
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Wording:
-    """The ways to say one fact. Only `clause` is needed; the others make for better sentences.
+    """The ways to say one fact. It needs `clause` or `sentence`; the others improve on them.
 
     Attributes:
         clause: A verb phrase that can follow any subject: "serves {} food".
@@ -26,16 +33,19 @@ class Wording:
         location: A phrase that can follow a noun or a verb, or open a sentence: "near {}".
         opener: Another phrase that can stand before the name: "with low prices".
         denial: A clause that denies the fact, for the verifier to learn from: "is far from {}".
+        sentence: A whole sentence, where one that starts with the subject will not do: "The
+            capital of {subject} is {}".
         rank: Adjectives stand in this order, which is that of the file.
     """
 
-    clause: Choices
+    clause: Choices = ()
     adjective: Choices = ()
     noun: Choices = ()
     modifier: Choices = ()
     location: Choices = ()
     opener: Choices = ()
     denial: Choices = ()
+    sentence: Choices = ()
     rank: int = 0
 
     def forms(self) -> dict[str, Choices]:
@@ -51,27 +61,72 @@ class Wording:
         return Wording(**filled, rank=self.rank)
 
 
+def _generic(fact: Fact) -> Wording:
+    """A wording made from the attribute's name alone."""
+    name, holds = attribute_words(fact.attribute), YES_OR_NO.get(fact.value.lower())
+    verbal = _VERBS.match(name)
+    if holds is not None:
+        said = name if verbal else f"{'is' if _ADJECTIVE.search(name) else 'has'} {name}"
+        verb, _, rest = said.partition(" ")
+        denied = f"does not have {rest}" if verb in ("has", "have") else f"{verb} not {rest}"
+        return Wording((said if holds else denied,))
+    if _PREPOSITION.search(name) or (verbal and not name.startswith("ha")):
+        is_verb = verbal or re.match(r"\w+[^s]s ", name)
+        return Wording((f"{'' if is_verb else 'is '}{name} {{}}",))
+    name = name.removeprefix("has ")
+    return Wording((f"lists its {name} as {{}}",), sentence=(f"The {name} of {SUBJECT} is {{}}",))
+
+
+def _table(heading: str, table: object, rank: int) -> Wording:
+    forms = Wording().forms()
+    if not isinstance(table, dict) or not {"clause", "sentence"} & table.keys():
+        raise InputError(f"the table {heading} needs a clause or a sentence")
+    for form, ways in table.items():
+        if form not in forms:
+            raise unknown(f"form in {heading}:", form, forms)
+        forms[form] = tuple(ways) if isinstance(ways, list) else (ways,)
+        if not forms[form] or not all(isinstance(way, str) and way for way in forms[form]):
+            raise InputError(f"{form} in {heading} must be a text, or a list of texts")
+    return Wording(**forms, rank=rank)
+
+
 @dataclasses.dataclass(frozen=True)
 class Templates:
     """A domain's templates, from TOML with a table for each fact. docs/design.md has the format.
 
-    A fact without a table gets a plain clause, so an empty source can say anything.
+    A fact without a table gets the `fallback`'s, or else a generic one, so anything can be said.
     """
 
     source: str = ""
+    fallback: "Templates | None" = None
+
+    @classmethod
+    def checked(cls, source: str, path: object) -> "Templates":
+        """The templates of a user's file. Raises `InputError` if they are unusable."""
+        templates = cls(source)
+        try:
+            if not templates._tables:
+                raise InputError(f'there is no table such as [facts."food[{ANY}]"]')
+        except (ValueError, AttributeError) as error:
+            raise InputError(f"{path}: {error}") from error
+        return templates
 
     @functools.cached_property
     def _content(self) -> dict[str, Any]:
-        return tomllib.loads(self.source)
+        own = tomllib.loads(self.source)
+        return (self.fallback._content if self.fallback else {}) | {"facts": {}} | own
 
     @functools.cached_property
     def _tables(self) -> dict[Fact, Wording]:
-        tables = self._content.get("facts", {}).items()
         return {
-            fact: Wording(**{form: tuple(ways) for form, ways in table.items()}, rank=rank)
-            for rank, (facts, table) in enumerate(tables)
-            for fact in Plan.parse(facts).facts
+            fact: _table(heading, table, rank)
+            for rank, (heading, table) in enumerate(self._content["facts"].items())
+            for fact in Plan.parse(heading).facts
         }
+
+    def _lookup(self, attribute: str, value: str) -> Wording | None:
+        own = self._tables.get(Fact(attribute, value)) or self._tables.get(Fact(attribute, ANY))
+        return own or (self.fallback._lookup(attribute, value) if self.fallback else None)
 
     @property
     def nouns(self) -> Choices:
@@ -97,16 +152,21 @@ class Templates:
         value = placeholder(name) if copied else fact.value
         key = Fact(name, value)
         if key not in self._filled:
-            table = self._tables.get(key) or self._tables.get(Fact(name, ANY))
-            self._filled[key] = (table or Wording((f"lists its {name} as {{}}",))).of(value)
+            table = self._lookup(*key)
+            self._filled[key] = (table if table and table.clause else _generic(key)).of(value)
         return self._filled[key]
+
+    def pattern(self, fact: Fact) -> str:
+        """The usual sentence for `fact`, with `SUBJECT` and `{}` in it, and no full stop."""
+        table = self._lookup(*fact) or _generic(fact)
+        return table.sentence[0].rstrip(".") if table.sentence else f"{SUBJECT} {table.clause[0]}"
 
     def phrases(self, denials: bool = False) -> Iterator[str]:
         """Every wording that a right text may have, or else every denial, without its value."""
         yield from () if denials else self.nouns
         for wording in self._tables.values():
             for form, choices in wording.of("").forms().items():
-                if (form == "denial") == denials:
+                if (form == "denial") == denials and form != "sentence":
                     yield from choices
                 if form in ("opener", "location") and not denials:
                     yield from (choice[0].upper() + choice[1:] for choice in choices)

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from mrctl_jax.plan.notation import Fact, Plan
 
 UNNAMED = "?"  # a value that the text has, and a verifier cannot name
+UNSUPPORTED = "unsupported"  # the attribute of an added fact that is known by its words alone
+NOTHING_ADDED = "nothing added"
 
 
 class Wrong(NamedTuple):
@@ -38,6 +40,8 @@ class Verdict:
         length_ok: Whether the length is what the plan asks.
         garbled: Whether the text is broken, as by a cut or by words out of place.
         mentions: Where the text says each fact that was read in it, if the verifier can tell.
+        confidence: If the verifier can tell, the probability of each fact, in MR notation, being
+            said, and under `NOTHING_ADDED` that of the text saying no more.
 
     The `_ok` fields are None where the plan does not ask, or the caller does not care.
     """
@@ -50,6 +54,7 @@ class Verdict:
     length_ok: bool | None = None
     garbled: bool = False
     mentions: tuple[Mention, ...] = dataclasses.field(default=(), compare=False)
+    confidence: dict[str, float] = dataclasses.field(default_factory=dict, compare=False)
 
     @classmethod
     def compare(cls, plan: Plan, read: Plan) -> "Verdict":
@@ -99,7 +104,8 @@ class Verdict:
 
     def to_json(self) -> dict[str, Any]:
         """The fields that `mrctl check --format jsonl` prints."""
-        controls = {"sentences_ok": self.sentences_ok, "length_ok": self.length_ok}
+        others = {"sentences_ok": self.sentences_ok, "length_ok": self.length_ok}
+        sure = {name: round(share, 4) for name, share in self.confidence.items()}
         return {
             "ok": self.ok,
             "missing": [str(fact) for fact in self.missing],
@@ -108,7 +114,9 @@ class Verdict:
             "order_ok": self.order_ok,
             "garbled": self.garbled,
             "mentions": [m._asdict() | {"fact": str(m.fact)} for m in self.mentions],
-        } | {name: met for name, met in controls.items() if met is not None}
+            **{name: met for name, met in others.items() if met is not None},
+            **({"confidence": sure} if sure else {}),
+        }
 
     def __str__(self) -> str:
         controls = {

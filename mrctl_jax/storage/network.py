@@ -1,6 +1,6 @@
 """A model with its weights, and the weights as bytes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import safetensors.numpy
 from flax import traverse_util
@@ -23,7 +23,7 @@ def architecture(role: str, sizes: Sizes, codec: Codec) -> Transformer:
 class Network(NamedTuple):
     """A model and its weights."""
 
-    model: Transformer
+    model: Any  # a `Transformer`, or one of the pretrained families
     params: Params
 
     def to_bytes(self) -> bytes:
@@ -31,7 +31,7 @@ class Network(NamedTuple):
         return safetensors.numpy.save(traverse_util.flatten_dict(self.params, sep="/"))
 
     @classmethod
-    def from_bytes(cls, model: Transformer, content: bytes) -> "Network":
+    def from_bytes(cls, model: Any, content: bytes) -> "Network":
         """Reads all the weights of `model`, or raises `InputError`."""
         stored = safetensors.numpy.load(content)
         needed = traverse_util.flatten_dict(model.param_shapes(), sep="/")

@@ -67,13 +67,16 @@ def fit(
 
     Checkpoints go to `workdir/checkpoints/name` after each epoch, within long ones, and on Ctrl-C
     or SIGTERM. A call that finds one goes on from it. Scalars go to `workdir/tensorboard/name`.
+    Only the collection `params` is trained.
     """
     model, folder = start.model, workdir / "checkpoints" / name
     batches = Batches.of(train, recipe.batch_size, recipe.shapes)
     held_out = Batches.of(validation, recipe.batch_size, min(2, recipe.shapes))
-    fresh = Progress(initial_state(recipe, start.params), start.params, math.inf, 0)
+    trained = {"params": start.params["params"]}
+    frozen = {name: part for name, part in start.params.items() if name not in trained}
+    fresh = Progress(initial_state(recipe, trained), trained, math.inf, 0)
     state, best, best_loss, best_epoch = checkpoints.resume(folder, fresh)
-    state, key = devices.replicate((state, np.uint32(seed % 2**32)))
+    state, fixed, key = devices.replicate((state, frozen, np.uint32(seed % 2**32)))
     advance, validate = train_step(model, recipe), validation_step(model)
     step = saved = int(state.step)
 
@@ -83,7 +86,7 @@ def fit(
             advice = "train in another workdir with a lower learning rate"
             raise DivergedError(
                 f"{name}, step {step}: {what} is not a number; {kept}; {advice}",
-                Network(model, best) if best_epoch else None,
+                Network(model, best | frozen) if best_epoch else None,
             )
 
     with scalars(workdir / "tensorboard" / name) as write, deferred_signals() as interrupted:
@@ -94,7 +97,7 @@ def fit(
             for some in _strides(batches, step, seed, label):
                 losses = []
                 for batch in some:
-                    state, loss = advance(state, shard(batch), key)
+                    state, loss = advance(state, fixed, shard(batch), key)
                     losses.append(loss)
                 step += len(some)
                 require_finite("the loss", mean := _per_token(losses))
@@ -102,7 +105,7 @@ def fit(
 
                 if ended := step % len(batches) == 0:
                     mean = _per_token(
-                        validate(state.average, shard(b)) for b in held_out.epoch([0])
+                        validate(state.average | fixed, shard(b)) for b in held_out.epoch([0])
                     )
                     require_finite("the loss", mean)
                     write("loss/validation", mean, step)
@@ -116,5 +119,5 @@ def fit(
                     checkpoints.save(folder, Progress(state, best, best_loss, best_epoch))
                     saved = step
                 if stop:
-                    return Network(model, best)
-    return Network(model, best)
+                    return Network(model, best | frozen)
+    return Network(model, best | frozen)

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -13,7 +14,7 @@ from jaxtyping import Array, Float, Int
 
 from mrctl_jax import devices, processes
 from mrctl_jax.data.batches import Pairs
-from mrctl_jax.models.transformer import Params, Transformer
+from mrctl_jax.models.transformer import Params
 from mrctl_jax.special_tokens import PAD, START
 from mrctl_jax.training.recipe import Recipe
 
@@ -58,7 +59,7 @@ def _on_all(step: Callable, **options: Any) -> Callable:
 
 
 def _loss(
-    model: Transformer,
+    model: nn.Module,
     params: Params,
     batch: Pairs,
     keys: Array | None = None,
@@ -78,15 +79,15 @@ def _loss(
 
 
 @functools.cache
-def train_step(model: Transformer, recipe: Recipe) -> Callable[..., tuple[State, Loss]]:
-    """The compiled `(state, sharded batch, seed) -> (state, loss)`."""
+def train_step(model: nn.Module, recipe: Recipe) -> Callable[..., tuple[State, Loss]]:
+    """The compiled `(state, frozen weights, sharded batch, seed) -> (state, loss)`."""
 
-    def objective(params: Params, batch: Pairs, keys: Array) -> tuple:
-        return tuple(_loss(model, params, batch, keys, recipe.smoothing))
+    def objective(params: Params, frozen: Params, batch: Pairs, keys: Array) -> tuple:
+        return tuple(_loss(model, params | frozen, batch, keys, recipe.smoothing))
 
-    def step(state: State, batch: Pairs, seed: Int[Array, ""]) -> tuple[State, Loss]:
+    def step(state: State, frozen: Params, batch: Pairs, seed: Array) -> tuple[State, Loss]:
         def add_slice(sums: tuple[Loss, Params], item: tuple[Pairs, Array]) -> tuple[tuple, None]:
-            loss, grads = jax.value_and_grad(objective, has_aux=True)(weights, *item)
+            loss, grads = jax.value_and_grad(objective, has_aux=True)(weights, frozen, *item)
             return jax.tree.map(operator.add, sums, (Loss(*loss), grads)), None
 
         weights = devices.for_compute(state.params)
@@ -105,11 +106,11 @@ def train_step(model: Transformer, recipe: Recipe) -> Callable[..., tuple[State,
         average = optax.incremental_update(params, state.average, 1 - decay)
         return State(state.step + 1, params, average, optimizer), loss
 
-    return _on_all(step, in_axes=(None, 0, None), donate_argnums=0)
+    return _on_all(step, in_axes=(None, None, 0, None), donate_argnums=0)
 
 
 @functools.cache
-def validation_step(model: Transformer) -> Callable[[Params, Pairs], Loss]:
+def validation_step(model: nn.Module) -> Callable[[Params, Pairs], Loss]:
     """The compiled `(params, sharded batch) -> loss`, without dropout."""
 
     def step(params: Params, batch: Pairs) -> Loss:

@@ -1,0 +1,73 @@
+"""Finding the names, numbers and dates of facts in a text, however it punctuates them."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from mrctl_jax.plan.notation import Fact, Triple
+
+MASK = "\u2588"
+_MONTHS = "January February March April May June July August September October November December"
+_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
+_NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
+_PIECE = re.compile(rf"(?<!\w)[-\u2212]{_NUMBER}|{_NUMBER}|[^\W\d_]+|[+#%£$€]")
+_QUALIFIER = re.compile(r"(?<=\S)_\([^()]*\)$")  # as in Mercury_(planet)
+_UNIT = re.compile(r'(?<=[\d"]) ?\(([^()]*)\)$')  # as in 1622.2 (days)
+_LITERAL = re.compile(r'^"(.*)"(?:@[a-z-]+$|\^\^\S+$|$|(?= ?\([^()]*\)$))')
+
+
+def as_words(name: str) -> str:
+    """An RDF name or literal, as a text would have it.
+
+    >>> as_words("Abilene_Regional_Airport"), as_words('"17L/35R"@en')
+    ('Abilene Regional Airport', '17L/35R')
+    """
+    return " ".join(_LITERAL.sub(r"\1 ", name.strip()).replace("_", " ").split()) or name
+
+
+def entities(fact: Fact) -> tuple[str, ...]:
+    """What a fact names: its subject if it has one, then its value."""
+    return (fact.subject, fact.value) if isinstance(fact, Triple) else (fact.value,)
+
+
+def _piece(piece: str) -> str:
+    if not piece[-1].isdigit():
+        return re.escape(piece)
+    whole, _, decimals = piece.replace(",", "").lstrip("-\u2212").partition(".")
+    digits = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",?", whole)
+    fraction = rf"\.{decimals.rstrip('0')}0*" if decimals.strip("0") else r"(?:\.0+)?"
+    sign = r"(?<![\d.,])" if piece[0].isdigit() else "(?:[-\u2212]|minus )"
+    return rf"{sign}{digits}{fraction}(?!\d|[.,]\d)"
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _pattern(entity: str) -> re.Pattern[str]:
+    name = unicodedata.normalize("NFC", as_words(_UNIT.sub("", _QUALIFIER.sub("", entity))))
+    pieces = _PIECE.findall(name)
+    ways = [re.escape(name), rf"[^\w{MASK}]{{0,3}}".join(map(_piece, pieces))][: 1 + bool(pieces)]
+    if date := _DATE.fullmatch(name):
+        month, day = _MONTHS.split()[int(date[2]) - 1], f"0?{int(date[3])}(?:st|nd|rd|th)?"
+        month = rf"{month[:3]}(?:{month[3:]}|\.)?"
+        ways += [rf"(?:{day} (?:of )?{month}|{month} (?:the )?{day}),? {date[1]}"]
+    start = r"(?<![\w.,])(?<!\s-)" if name[:1].isdigit() else r"(?<!\w)"
+    end = r"(?!\d|[.,]\d)" if name[-1:].isdigit() else r"(?:e?s)?(?!\w)"
+    return re.compile(f"{start}(?:{'|'.join(ways)}){end}", re.IGNORECASE)
+
+
+def find(text: str, names: Iterable[str]) -> tuple[dict[str, list[range]], str]:
+    """Each mention of each name, and the text with them masked. Longer names go first.
+
+    Letter case, punctuation, a qualifier or unit in brackets, a plural ending, zeros after the
+    point, and the format of an ISO date may differ. Nothing else may.
+
+    >>> find("Born 3 May 1932 in Io.", ["1932-05-03", "Io_(moon)", "3"])[0]
+    {'1932-05-03': [range(5, 15)], 'Io_(moon)': [range(19, 21)], '3': []}
+    """
+    found: dict[re.Pattern[str], list[range]] = {}
+    patterns = {name: _pattern(name) for name in names}
+    for name in sorted(patterns, key=lambda name: -len(_QUALIFIER.sub("", name).strip('"'))):
+        if (pattern := patterns[name]) not in found:
+            found[pattern] = [range(*match.span()) for match in pattern.finditer(text) if match[0]]
+            text = pattern.sub(lambda match: MASK * len(match[0]), text)
+    return {name: found[pattern] for name, pattern in patterns.items()}, text

@@ -1,0 +1,86 @@
+"""The files of a pretrained model, from a folder or by its name on the Hugging Face hub."""
+
+import dataclasses
+import functools
+import importlib.util
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import safetensors
+
+from mrctl_jax.errors import InputError
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+
+def _require(package: str) -> None:
+    if not importlib.util.find_spec(package):
+        raise InputError(
+            'pretrained models need an extra: in the checkout, run pip install ".[pretrained]"'
+        )
+
+
+def parse_tokenizer(content: str) -> "Tokenizer":
+    """The tokenizer of a `tokenizer.json`, set never to cut, pad or obey a text's `</s>`."""
+    _require("tokenizers")
+    from tokenizers import Tokenizer
+
+    try:
+        tokenizer = Tokenizer.from_str(content)
+    except Exception as error:  # the library raises plain Exception
+        raise InputError(f"the tokenizer is damaged ({error})") from error
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
+
+
+@dataclasses.dataclass(frozen=True)
+class Published:
+    """A model as its makers published it. A file is fetched when it is first needed."""
+
+    name: str
+
+    def _file(self, file: str) -> Path:
+        if (folder := Path(self.name).expanduser()).is_dir():
+            if not (folder / file).is_file():
+                raise InputError(f"{folder} has no {file}")
+            return folder / file
+        _require("huggingface_hub")
+        import huggingface_hub
+
+        try:
+            cached = huggingface_hub.try_to_load_from_cache(self.name, file)
+            return Path(
+                cached if isinstance(cached, str) else huggingface_hub.hf_hub_download(self.name, file)
+            )
+        except Exception as error:  # the hub, its client and the network each have their own
+            raise InputError(
+                f"{self.name} is not a folder, and its {file} cannot be downloaded "
+                f"({type(error).__name__}): check the name, or name a folder with a copy"
+            ) from error
+
+    @functools.cached_property
+    def config(self) -> dict[str, Any]:
+        """Its `config.json`."""
+        content = self._file("config.json").read_bytes()
+        try:
+            return dict(json.loads(content))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{self.name}: config.json is damaged ({error})") from error
+
+    def tokenizer(self) -> "Tokenizer":
+        """Its tokenizer."""
+        return parse_tokenizer(self._file("tokenizer.json").read_text("utf-8"))
+
+    def weights(self) -> dict[str, np.ndarray]:
+        """Its weights, by their published names."""
+        importlib.import_module("ml_dtypes")  # which teaches NumPy bfloat16
+        try:
+            with safetensors.safe_open(self._file("model.safetensors"), "numpy") as file:
+                return {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        except safetensors.SafetensorError as error:
+            raise InputError(f"{self.name}: model.safetensors is damaged ({error})") from error
