@@ -12,6 +12,7 @@ import numpy as np
 
 from mrctl_jax import Plan, Verdict
 from mrctl_jax.data import webnlg
+from mrctl_jax.data.tables import read_rows
 from mrctl_jax.plan import Example, Templates
 from mrctl_jax.plan.induction import learn_templates
 from mrctl_jax.plan.statements import Statements
@@ -53,9 +54,13 @@ def webnlg_ratings(data: Path) -> Labelled:
 def e2e_systems(data: Path) -> Labelled:
     """A fixed sample of the systems' outputs, with the templates of the shipped model."""
     rows = [
-        row
+        row | {"MR": read.mr, "output": read.text}
         for path in sorted((data / "e2e_systems").glob("*.tsv"))
-        for row in csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t")
+        for row, read in zip(
+            csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t"),
+            read_rows(path),
+            strict=True,
+        )
     ]
     rows = random.Random(0).sample(rows, E2E_SAMPLE)
     counts = np.array([[int(row[kind]) for kind in ("missing", "added", "valerr")] for row in rows])

@@ -32,6 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
     from mrctl_jax import pipeline
 
     settings = pipeline.load_settings(arguments.config, options.overrides(arguments.overrides))
+    if isinstance(settings, pipeline.Tuning):
+        pipeline.tune(settings, arguments.workdir)
+        return 0
     example = Plan.parse(settings.example) if settings.example else None
     pipeline.run(settings, arguments.workdir)
     if example and {"generator", "verifier"} <= set(settings.stages):

@@ -6,8 +6,11 @@ import importlib.resources
 import random
 
 from mrctl_jax.data import e2e_original, synthetic
+from mrctl_jax.data.sources import Corpus
 from mrctl_jax.errors import unknown
 from mrctl_jax.plan import Example, Fact, Schema, Templates
+
+FILES = "files"  # a corpus of the user's own
 
 # Each corpus, and the domain whose templates and judge it has.
 CORPORA = {"e2e_refined": "e2e_refined", "e2e_original": "e2e_refined", "synthetic": "synthetic"}
@@ -17,8 +20,6 @@ DEVELOPMENT_SEED = 0
 _DEVELOPMENT_TEXTS = 300  # for each number of facts
 _DEVELOPMENT_SHARE = 0.1
 _RARE = 10  # a value in fewer MRs than this stays in training
-
-Corpus = dict[str, list[Example]]
 
 
 @dataclasses.dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import zipfile
 from pathlib import Path
 
-from mrctl_jax.data.tables import decode, parse_examples
+from mrctl_jax.data.tables import parse_examples
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import Example, Fact, Plan
 
@@ -34,7 +34,7 @@ def read(source: str) -> dict[str, list[Example]]:
         raise InputError("name a local copy of the original E2E corpus as data.source")
     folder, corpus = Path(source).expanduser(), {}
     for split, name in _FILES.items():
-        examples = parse_examples(decode(_content(folder, name), folder / name), folder / name)
+        examples = parse_examples(_content(folder, name), folder / name)
         corpus[split] = [
             Example(Plan(tuple(_AS_REFINED.get(fact, fact) for fact in plan.facts)), text)
             for plan, text in examples

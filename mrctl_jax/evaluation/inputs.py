@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mrctl_jax.data.tables import Row, parse_headless, parse_table, read_text
+from mrctl_jax.data.tables import Row, decode, parse_headless, parse_table, read_bytes, read_rows
 from mrctl_jax.data.words import clean
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import Plan
@@ -26,12 +26,15 @@ class References(NamedTuple):
 
 def _read(path: str | Path) -> tuple[str, list[Row] | None]:
     """A file's content, and its rows if it is a table of MRs and texts. TSV may lack its header."""
-    content, suffix = read_text(path), Path(path).suffix.lower()
-    if not (start := content.lstrip()[:2]):
+    if Path(path).is_dir():
+        return "", read_rows(path, with_text=True)
+    raw, suffix = read_bytes(path), Path(path).suffix.lower()
+    content = "" if suffix in (".xlsx", ".parquet") else decode(raw, path)
+    if not raw or content.isspace():
         raise InputError(f"{path} is empty")
     # A plain text may open with a bracket, which does not make it JSON.
-    is_text = start[0] in "[{" and start != '{"' and not suffix.startswith(".json")
-    rows = None if is_text else parse_table(content, path)
+    is_text = re.match(r'\s*(?:\[|\{(?!"))', content) and not suffix.startswith(".json")
+    rows = None if is_text else parse_table(raw, path)
     if rows is None and re.match(r'\s*"?[^\t\n]*\]\)?["\']? *\t', content):
         rows = parse_headless(content, "mr\ttext", path)
     for row in rows or []:

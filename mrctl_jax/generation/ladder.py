@@ -1,5 +1,6 @@
 """The ladder: each rung gets the plans that the rungs before it left short of verified texts."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 
 from mrctl_jax.plan import Plan, Realizer, Result, Verdict, Verifier
@@ -7,8 +8,11 @@ from mrctl_jax.plan import Plan, Realizer, Result, Verdict, Verifier
 Rung = Callable[[Sequence[Plan]], list[list[Result]]]  # every text tried for each plan, best first
 
 
-def rung(realizer: Realizer, verifier: Verifier, wanted: int) -> Rung:
-    """Verifies each plan's candidates in turn, until `wanted` of them have passed."""
+def rung(realizer: Realizer, verifier: Verifier, wanted: int, max_chars: int | None = None) -> Rung:
+    """Verifies each plan's candidates in turn, until `wanted` of them have passed.
+
+    Of those longer than `max_chars`, only the shortest is tried, to show how near it came.
+    """
 
     def attempt(plans: Sequence[Plan]) -> list[list[Result]]:
         candidates = realizer.realize(plans)
@@ -16,14 +20,21 @@ def rung(realizer: Realizer, verifier: Verifier, wanted: int) -> Rung:
             raise TypeError(
                 f"the realizer {realizer.name} must return a list of texts for each plan"
             )
+        if max_chars:
+            candidates = [
+                [text for text in texts if len(text) <= max_chars] or sorted(texts, key=len)[:1]
+                for texts in candidates
+            ]
         tried: list[list[Result]] = [[] for _ in plans]
         while turn := [
             (i, text)
             for i, (texts, done) in enumerate(zip(candidates, tried, strict=True))
-            for text in texts[len(done) : len(done) + wanted - sum(r.verified for r in done)]
+            for text in texts[len(done) : len(done) + wanted - sum(r.verdict.ok for r in done)]
         ]:
             verdicts = verifier.verify([plans[i] for i, _ in turn], [text for _, text in turn])
             for (i, text), verdict in zip(turn, verdicts, strict=True):
+                if max_chars and len(text) > max_chars:
+                    verdict = dataclasses.replace(verdict, length_ok=False)
                 tried[i].append(Result(plans[i], text, verdict, realizer.name))
         return tried
 
@@ -49,7 +60,7 @@ def climb(plans: Sequence[Plan], rungs: Sequence[Rung], wanted: int) -> list[lis
             short, attempt([plans[i] for i in short]) if short else [], strict=True
         ):
             for result in tried:
-                if result.verified:
+                if result.verdict.ok:
                     passed[i].setdefault(result.text, result)
                 else:
                     failed[i].append(result)

@@ -3,9 +3,8 @@
 import dataclasses
 import functools
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,21 +15,17 @@ from mrctl_jax.data.ordering import NONE
 from mrctl_jax.decoding import Spread
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.generation.kernel import Synthesized, make_kernel
-from mrctl_jax.generation.ladder import Rung, climb, rung
+from mrctl_jax.generation.ladder import Rung, rung
 from mrctl_jax.generation.planner import Planner
 from mrctl_jax.generation.realizers import BEAM, CONSENSUS, GREEDY, SAMPLE, Searches
 from mrctl_jax.generation.splitting import Splitter
-from mrctl_jax.plan import ORDERS, Plan, Realizer, Result, Schema, Verdict, Verifier
+from mrctl_jax.generation.writer import Asked, Writer
+from mrctl_jax.plan import Plan, Realizer, Result, Schema, Verdict
 from mrctl_jax.plan.composer import Composer
 from mrctl_jax.storage import ModelDirectory, Network
-from mrctl_jax.verification import check
 from mrctl_jax.verification.trained import TrainedVerifier
 
-MAX_WORDINGS = 100
-_TEXTS_AT_ONCE = 1 << 15  # bounds the memory that samples take
 _LEAST_DRAWS, _DRAWS_PER_WORDING, _VOTERS = 24, 8, 64
-
-Realizers = str | Realizer | Sequence[str | Realizer]
 
 
 def _as_planned(codec: Codec, plan: Plan, words: Sequence[str]) -> Verdict:
@@ -53,7 +48,7 @@ class _Vouching:
         return [_as_planned(self.codec, plan, self.codec.split(plan, text)) for plan, text in pairs]
 
 
-class Model:
+class Model(Writer):
     """A generator under a verifier.
 
     Args:
@@ -96,7 +91,7 @@ class Model:
     @property
     def realizers(self) -> dict[str, Realizer]:
         """The rungs of the ladder, by name."""
-        return self._realizers(wanted=1, seed=0, verifier=None)
+        return self._realizers(Asked(wanted=1))
 
     @property
     def voters(self) -> int:
@@ -115,88 +110,18 @@ class Model:
         self._searches.warm_up(plan, consensus=self.voters > 0)
         self.verifier.warm_up()
 
-    def plan(
-        self,
-        plan: str | Plan,
-        *,
-        length: str | None = None,
-        focus: str | None = None,
-        order: str = "given",
-    ) -> Plan:
-        """Parses and checks a plan. Raises `InputError` if this model cannot take it.
-
-        Args:
-            plan: A plan, or an MR.
-            length: `short`, `middle` or `long`, in place of the plan's own.
-            focus: An attribute to say first. The planner orders the rest.
-            order: `given`, or `natural` to leave the order to the planner.
-        """
-        if order not in ORDERS:
-            raise unknown("order", order, ORDERS)
-        plan = Plan.parse(plan) if isinstance(plan, str) else plan
+    def _plan(self, plan: Plan, length: str | None, focus: str | None, natural: bool) -> Plan:
         plan = self.codec.resolve(dataclasses.replace(plan, length=length) if length else plan)
-        if focus is None and order == "given":
-            return plan
-        if self.codec.order == NONE:
+        if natural and self.codec.order == NONE:
             raise InputError("this model was not trained to control order")
-        return self._planner.arrange(plan, focus)
+        return self._planner.arrange(plan, focus) if natural else plan
 
-    def generate(self, plan: str | Plan, **options: Any) -> Result:
-        """A text for one plan. `options` are those of `wordings_many`."""
-        return self.wordings(plan, 1, **options)[0]
-
-    def generate_many(self, plans: Iterable[str | Plan], **options: Any) -> list[Result]:
-        """A text for each plan. `options` are those of `wordings_many`."""
-        return [results[0] for results in self.wordings_many(plans, 1, **options)]
-
-    def wordings(self, plan: str | Plan, count: int, **options: Any) -> list[Result]:
-        """Up to `count` different texts for one plan. `options` are those of `wordings_many`."""
-        return self.wordings_many([plan], count, **options)[0]
-
-    def wordings_many(
-        self,
-        plans: Iterable[str | Plan],
-        count: int,
-        *,
-        realizer: Realizers = (),
-        verifier: Verifier | None = None,
-        seed: int = 0,
-        **controls: Any,
-    ) -> list[list[Result]]:
-        """Up to `count` different verified texts for each plan, or else one that is not verified.
-
-        Args:
-            plans: Plans, or MRs.
-            count: How many texts each plan should get.
-            realizer: What to try, in turn: names from `realizers`, or your own.
-            verifier: Your own, in place of the trained one.
-            seed: With the plan, it fixes every random choice.
-            controls: `length`, `focus` and `order`, as for `plan`.
-        """
-        if isinstance(plans, str):
-            raise InputError("this method takes a list of plans, not one MR")
-        if not 1 <= count <= MAX_WORDINGS:
-            raise InputError(f"the number of wordings must be from 1 to {MAX_WORDINGS}")
-        if isinstance(realizer, str) or not isinstance(realizer, Sequence):
-            realizer = [realizer]
-        own = self._realizers(count, seed, verifier)
+    def _rungs(self, steps: Sequence[str | Realizer], asked: Asked) -> list[Rung]:
+        own = self._realizers(asked)
         # Samples differ from each other by more than beams do.
-        default = [*own] if count == 1 else [*dict.fromkeys([CONSENSUS, GREEDY, SAMPLE, *own])]
-        default = [name for name in default if name != CONSENSUS or self.voters]
-        rungs = [self._rung(step, own, verifier, count) for step in realizer or default]
-        resolved, size = [self.plan(plan, **controls) for plan in plans], _TEXTS_AT_ONCE // count
-        slices = (resolved[first : first + size] for first in range(0, len(resolved), size))
-        return [results for some in slices for results in climb(some, rungs, count)]
-
-    def check(self, plan: str | Plan, text: str, *, ignore_order: bool = False) -> Verdict:
-        """Whether a text says exactly its plan."""
-        return self.check_many([plan], [text], ignore_order=ignore_order)[0]
-
-    def check_many(
-        self, plans: Iterable[str | Plan], texts: Iterable[str], *, ignore_order: bool = False
-    ) -> list[Verdict]:
-        """A verdict for each plan and its text."""
-        return check(self.verifier, plans, texts, ignore_order=ignore_order)
+        first = [] if asked.wanted == 1 else [CONSENSUS, GREEDY, SAMPLE]
+        default = [name for name in dict.fromkeys([*first, *own]) if name != CONSENSUS or self.voters]
+        return [self._rung(step, own, asked) for step in steps or default]
 
     @functools.cached_property
     def _planner(self) -> Planner:
@@ -206,27 +131,28 @@ class Model:
     def _searches(self) -> Searches:
         return Searches(self.codec, self.network("generator"), self.directory.config["beams"])
 
-    def _realizers(self, wanted: int, seed: int, verifier: Verifier | None) -> dict[str, Realizer]:
+    def _realizers(self, asked: Asked) -> dict[str, Realizer]:
+        wanted, verifier, seed, max_chars = asked
         templates, draws = self.directory.templates, max(_LEAST_DRAWS, _DRAWS_PER_WORDING * wanted)
         parts = functools.partial(self.generate_many, realizer=(GREEDY, BEAM), verifier=verifier)
+        choosy = wanted > 1 or verifier or max_chars
         realizers: list[Realizer] = [
             self._searches.consensus(self.voters or _VOTERS, seed),
             *self._searches.realizers(draws, seed),
             Splitter(self.codec, templates.nouns[0], parts),
-            Composer(self.schema, templates, draws if wanted > 1 or verifier else 1, seed),
+            Composer(self.schema, templates, draws if choosy else 1, seed),
         ]
         return {realizer.name: realizer for realizer in realizers}
 
-    def _rung(
-        self, step: str | Realizer, own: dict[str, Realizer], verifier: Verifier | None, wanted: int
-    ) -> Rung:
+    def _rung(self, step: str | Realizer, own: dict[str, Realizer], asked: Asked) -> Rung:
         if isinstance(step, str) and step not in own:
             raise unknown("realizer", step, own)
-        if verifier is None:
-            if step == GREEDY:
+        if (verifier := asked.verifier) is None:
+            if step == GREEDY and not asked.max_chars:
                 return self._kernel_rung
             verifier = _Vouching(self.codec) if step == Composer.name else self.verifier
-        return rung(own[step] if isinstance(step, str) else step, verifier, wanted)
+        realizer = own[step] if isinstance(step, str) else step
+        return rung(realizer, verifier, asked.wanted, asked.max_chars)
 
     def _kernel_rung(self, plans: Sequence[Plan]) -> list[list[Result]]:
         """Greedy search under the trained verifier, which decodes only to explain a rejection."""

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mrctl_jax.data.codec import CONTROLS
-from mrctl_jax.data.corpus import DataSettings
+from mrctl_jax.data.corpus import FILES, DataSettings
 from mrctl_jax.data.ordering import ENCODER, MODES, NONE
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.models.sizes import Sizes
 from mrctl_jax.training import Recipe
 
 STAGES = ("verifier", "generator", "augment", "retrain", "evaluate")
+WIKISPLIT = "wikisplit"
 _MOST_VOTERS = 1024
 
 Section = TypeVar("Section")
@@ -77,6 +78,53 @@ class Settings:
         return _build(cls, config, "config")
 
 
+@dataclasses.dataclass(frozen=True)
+class TuningData:
+    """What a pretrained model is tuned on. docs/realizers.md describes each field."""
+
+    corpus: str
+    source: str
+    examples: int
+    epoch: int
+    templates: str
+
+    def __post_init__(self) -> None:
+        if self.corpus not in (WIKISPLIT, FILES):
+            raise unknown("corpus", self.corpus, (WIKISPLIT, FILES))
+        if self.examples < 0 or self.epoch < 1:
+            raise ValueError("epoch must be positive, and examples not negative")
+        if self.corpus == WIKISPLIT and (self.examples or self.templates):
+            raise ValueError("examples and templates are for your own data, not for WikiSplit")
+
+
+@dataclasses.dataclass(frozen=True)
+class Tuning:
+    """A whole config for the realizer `fusion` or `editing`."""
+
+    realizer: str
+    seed: int
+    start: str
+    data: TuningData
+    train: Recipe
+    dropout: float
+    linearised: bool
+    phrases: int
+    language_model: str
+
+    def __post_init__(self) -> None:
+        if self.realizer not in ("fusion", "editing"):
+            raise unknown("realizer", self.realizer, ("fusion", "editing"))
+        if self.data.corpus == WIKISPLIT and (self.realizer != "fusion" or self.linearised):
+            raise ValueError("only fusion of statements can be learned from WikiSplit")
+        if min(self.seed, self.phrases) < 0 or not 0 <= self.dropout < 1:
+            raise ValueError("seed and phrases must not be negative, and dropout must be below 1")
+
+
+def from_config(config: Mapping[str, Any]) -> Settings | Tuning:
+    """Checks a config of either kind."""
+    return _build(Tuning, config, "config") if "realizer" in config else Settings.from_config(config)
+
+
 def _build(section: type[Section], config: Any, path: str) -> Section:
     if not isinstance(config, Mapping):
         raise InputError(f"{path} must be a section, not {config!r}")
@@ -127,8 +175,11 @@ def _parse(key: str, text: str, like: object) -> object:
         ) from None
 
 
-def load_settings(file_or_name: str, overrides: Mapping[str, str] | None = None) -> Settings:
-    """Reads an ml_collections config: a file with `get_config()`, or an installed one by name."""
+def load_settings(file_or_name: str, overrides: Mapping[str, str] | None = None) -> Any:
+    """Reads an ml_collections config: a file with `get_config()`, or an installed one by name.
+
+    The result is `Tuning` if the config names a realizer, and else `Settings`.
+    """
     path = Path(file_or_name)
     if not path.is_file():
         folder = Path(str(importlib.resources.files("mrctl_jax.configs")))
@@ -142,7 +193,7 @@ def load_settings(file_or_name: str, overrides: Mapping[str, str] | None = None)
         reason = " ".join(repr(error).split())
         raise InputError(f"{path}: get_config() must return a ConfigDict, but {reason}") from error
 
-    config = dataclasses.asdict(Settings.from_config(config))
+    config = dataclasses.asdict(from_config(config))
     current = dict(leaves(config))
     for key, text in (overrides or {}).items():
         if key not in current:
@@ -152,4 +203,4 @@ def load_settings(file_or_name: str, overrides: Mapping[str, str] | None = None)
         for parent in parents:
             section = section[parent]
         section[last] = _parse(key, text, current[key])
-    return Settings.from_config(config)
+    return from_config(config)

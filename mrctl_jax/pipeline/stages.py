@@ -24,7 +24,7 @@ from mrctl_jax.pipeline.settings import STAGES, Role, Settings
 from mrctl_jax.pipeline.workdir import Record, adopt
 from mrctl_jax.plan import Example
 from mrctl_jax.storage import ModelDirectory, Network, architecture
-from mrctl_jax.storage.directory import MANIFEST
+from mrctl_jax.storage.parts import MANIFEST
 from mrctl_jax.synthesis import (
     BALANCED,
     PROGRESS,

@@ -6,12 +6,10 @@ import json
 from pathlib import Path
 
 from mrctl_jax import processes
-from mrctl_jax.data.corpus import Corpus
 from mrctl_jax.errors import InputError
 from mrctl_jax.files import write_json
-from mrctl_jax.pipeline.settings import Settings, leaves
-from mrctl_jax.storage import ModelDirectory
-from mrctl_jax.storage.directory import MANIFEST
+from mrctl_jax.pipeline.settings import Settings, Tuning, from_config, leaves
+from mrctl_jax.storage.parts import MANIFEST, Parts
 
 # These never change what has been trained.
 _FREE = ("stages", "data.source", "data.data_dir", "example")
@@ -19,6 +17,7 @@ _FREE = ("stages", "data.source", "data.data_dir", "example")
 # More epochs, or more voters, reopen a stage.
 _REOPENS = {
     "consensus": "evaluate",
+    "train.epochs": "tune",
     "verifier.train.epochs": "verifier",
     "generator.train.epochs": "generator",
     "verifier.retrain_epochs": "retrain",
@@ -29,7 +28,7 @@ _REOPENS = {
 class Record:
     """`progress.json`: which corpus a run trains on, and which stages it has finished."""
 
-    def __init__(self, workdir: Path, corpus: Corpus) -> None:
+    def __init__(self, workdir: Path, corpus: object) -> None:
         self._path = workdir / "progress.json"
         self._corpus = hashlib.sha256(
             json.dumps(corpus, default=str, sort_keys=True).encode()
@@ -60,13 +59,13 @@ class Record:
         processes.on_first(lambda: write_json(self._path, content))
 
 
-def adopt(directory: ModelDirectory, settings: Settings, record: Record) -> None:
+def adopt(directory: Parts, settings: Settings | Tuning, record: Record) -> None:
     """Makes `settings` those of an existing run, or raises `InputError` with what differs.
 
     A stage may get more epochs, unless pairs have been synthesized with its weights.
     """
     config = dataclasses.asdict(settings)
-    before = dict(leaves(dataclasses.asdict(Settings.from_config(directory.config))))
+    before = dict(leaves(dataclasses.asdict(from_config(directory.config))))
     refused, reopened = [], set()
     for key, value in leaves(config):
         if key in _FREE or value == before[key]:

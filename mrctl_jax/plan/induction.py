@@ -2,9 +2,10 @@
 
 import collections
 import itertools
-import json
 import re
 from collections.abc import Iterable, Iterator
+
+import tomli_w
 
 from mrctl_jax.plan.english import sentence_ends
 from mrctl_jax.plan.entities import find
@@ -50,7 +51,7 @@ def learn_templates(examples: Iterable[Example], subject: str | None = None) -> 
         for fact, pattern, about in _patterns(example, subject):
             uses[fact].setdefault(pattern, set()).add(about or example.text)
             fewest[fact, pattern] = min(fewest.get((fact, pattern), 999), len(example.plan.facts))
-    tables = []
+    tables = {}
     for fact, patterns in sorted(uses.items()):
         ranked = [
             (fewest[fact, pattern], -len(subjects), len(pattern), pattern)
@@ -61,11 +62,5 @@ def learn_templates(examples: Iterable[Example], subject: str | None = None) -> 
             pattern = min(ranked)[-1]
             clauses = [r[-1] for r in sorted(ranked) if r[-1].startswith(f"{SUBJECT} ")]
             forms = {"sentence": [pattern], "clause": [c.partition(" ")[2] for c in clauses[:1]]}
-            lines = [f"{form} = {_toml(ways)}" for form, ways in forms.items() if ways]
-            tables.append("\n".join([f"[facts.{_toml(str(fact))}]", *lines, ""]))
-    return Templates("\n".join(tables))
-
-
-def _toml(value: object) -> str:
-    """JSON's strings and lists are TOML's too, but for one control character."""
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+            tables[str(fact)] = {form: ways for form, ways in forms.items() if ways}
+    return Templates(tomli_w.dumps({"facts": tables}))

@@ -59,6 +59,10 @@ class Statements:
                 raise InputError(f"{fact} has an empty part")
         return plan
 
+    def quotes(self, fact: Fact) -> bool:
+        """Whether the sentence of a fact has its value word for word."""
+        return "{}" in self.templates.pattern(fact)
+
     def _clause(self, fact: Fact, name: Fact | None, named: bool) -> str:
         if isinstance(fact, Triple):
             names = (with_article(as_words(name)) for name in entities(fact))

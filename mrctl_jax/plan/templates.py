@@ -7,6 +7,8 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
+import tomli_w
+
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.plan.english import YES_OR_NO, attribute_words, fill, placeholder
 from mrctl_jax.plan.notation import Fact, Plan
@@ -94,11 +96,10 @@ def _table(heading: str, table: object, rank: int) -> Wording:
 class Templates:
     """A domain's templates, from TOML with a table for each fact. docs/design.md has the format.
 
-    A fact without a table gets the `fallback`'s, or else a generic one, so anything can be said.
+    A fact without a table gets a generic wording, so anything can be said.
     """
 
     source: str = ""
-    fallback: "Templates | None" = None
 
     @classmethod
     def checked(cls, source: str, path: object) -> "Templates":
@@ -113,20 +114,27 @@ class Templates:
 
     @functools.cached_property
     def _content(self) -> dict[str, Any]:
-        own = tomllib.loads(self.source)
-        return (self.fallback._content if self.fallback else {}) | {"facts": {}} | own
+        return tomllib.loads(self.source)
 
     @functools.cached_property
     def _tables(self) -> dict[Fact, Wording]:
         return {
             fact: _table(heading, table, rank)
-            for rank, (heading, table) in enumerate(self._content["facts"].items())
+            for rank, (heading, table) in enumerate(self._content.get("facts", {}).items())
             for fact in Plan.parse(heading).facts
         }
 
     def _lookup(self, attribute: str, value: str) -> Wording | None:
-        own = self._tables.get(Fact(attribute, value)) or self._tables.get(Fact(attribute, ANY))
-        return own or (self.fallback._lookup(attribute, value) if self.fallback else None)
+        return self._tables.get(Fact(attribute, value)) or self._tables.get(Fact(attribute, ANY))
+
+    def over(self, others: "Templates") -> "Templates":
+        """These templates, and those of `others` for the facts that these cannot say."""
+        facts = self._content.get("facts", {}) | {
+            str(fact): {form: ways for form, ways in wording.forms().items() if ways}
+            for fact, wording in others._tables.items()
+            if not self._lookup(*fact)
+        }
+        return Templates(tomli_w.dumps(others._content | self._content | {"facts": facts}))
 
     @property
     def nouns(self) -> Choices:

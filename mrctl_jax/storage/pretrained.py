@@ -24,7 +24,7 @@ _FAMILIES[TAGS] = _FAMILIES[CLASSES]
 
 # Each pattern rewrites a part of a published name. They are applied in turn.
 _BERT = (
-    (r"^(bert|roberta)\.", ""),
+    (r"^(bert\.|roberta\.(?!pooler))", ""),  # RoBERTa's classifier has a dense layer of its own
     (r"^embeddings\.word_embeddings\.weight", "tokens"),
     (r"^embeddings\.position_embeddings\.weight", "positions"),
     (r"^embeddings\.token_type_embeddings\.weight", "kinds"),

@@ -1,5 +1,5 @@
-"""Verifiers: the trained text-to-MR model, and the rules that judge E2E texts."""
+"""Verifiers: the trained text-to-MR model, entailment, and rules. Also aligning facts with words."""
 
-from mrctl_jax.verification.checking import as_checked, check
+from mrctl_jax.verification.checking import Both, as_checked, check
 
-__all__ = ["as_checked", "check"]
+__all__ = ["Both", "as_checked", "check"]

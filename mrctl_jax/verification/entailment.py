@@ -80,13 +80,13 @@ class NliVerifier:
     ) -> None:
         if not 0 < threshold < 1:
             raise InputError("the threshold must lie between 0 and 1")
-        self._entailment = Entailment(entailment) if isinstance(entailment, str) else entailment
+        self.entailment = Entailment(entailment) if isinstance(entailment, str) else entailment
         self._statements = statements or Statements()
         self._threshold, self._pointing = threshold, pointing
 
     def admit(self, plan: Plan, text: str) -> Plan:
         """`plan`, or an `InputError` if it and `text` are more than the model can read at once."""
-        model = self._entailment
+        model = self.entailment
         facts = " ".join(self._statements.each(self._statements.admit(plan)).values())
         too_long = len(text) > _MOST_CHARACTERS or any(
             len(model.tokenizer.encode(*pair)) > model.max_length
@@ -107,7 +107,7 @@ class NliVerifier:
     def verify(self, plans: Sequence[Plan], texts: Sequence[str]) -> list[Verdict]:
         """One verdict for each plan and its text, with its confidences."""
         asked = [self.pairs(plan, text) for plan, text in zip(plans, texts, strict=True)]
-        flat = iter(self._entailment([pair for some in asked for pair in some.values()]).tolist())
+        flat = iter(self.entailment([pair for some in asked for pair in some.values()]).tolist())
         shares = [{key: next(flat) for key in some} for some in asked]
         doubted = [
             some[None]
@@ -128,7 +128,7 @@ class NliVerifier:
             for (facts, text), some in zip(pairs, clauses, strict=True)
             for clause in some[:-1]
         ]
-        failed = iter(self._entailment(openings) < self._threshold)
+        failed = iter(self.entailment(openings) < self._threshold)
         return [some[[*(next(failed) for _ in some[:-1]), True].index(True)] for some in clauses]
 
     def _verdict(

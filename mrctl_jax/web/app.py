@@ -11,7 +11,7 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.staticfiles import StaticFiles
 
-from mrctl_jax.data.tables import decode, parse_rows
+from mrctl_jax.data.tables import parse_rows
 from mrctl_jax.errors import InputError
 from mrctl_jax.generation.model import Model
 from mrctl_jax.web.batcher import Batcher, OverloadError
@@ -84,7 +84,7 @@ def make_app(model: Model) -> FastAPI:
         """The rows of the table in the body: each one's `line`, `mr`, `text` and `problem`."""
         body, name = await _body(request), "the file"
         try:
-            found = await asyncio.to_thread(parse_rows, decode(body, name), name)
+            found = await asyncio.to_thread(parse_rows, body, name)
         except InputError as error:
             raise HTTPException(400, str(error)) from error
         return _json([row._asdict() for row in found])

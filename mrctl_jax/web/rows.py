@@ -7,7 +7,8 @@ from typing import Any, Literal, TypeVar
 import pydantic
 
 from mrctl_jax.errors import InputError
-from mrctl_jax.generation.model import MAX_WORDINGS, Model
+from mrctl_jax.generation.model import Model
+from mrctl_jax.generation.writer import MAX_WORDINGS
 from mrctl_jax.plan import Plan, Result, Verdict
 from mrctl_jax.plan.protocols import results_to_json
 from mrctl_jax.verification import as_checked

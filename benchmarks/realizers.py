@@ -1,0 +1,75 @@
+"""BLEU, lost names and NLI omissions of realizers on WebNLG, with the planner's order."""
+
+import argparse
+import collections
+import json
+import random
+import time
+from pathlib import Path
+
+from mrctl_jax import Plan
+from mrctl_jax.data import webnlg
+from mrctl_jax.evaluation.scores import score
+from mrctl_jax.generation.open_model import NO_VERIFIER, OpenModel
+from mrctl_jax.plan.anchors import Anchors
+
+NLI_SAMPLE = 300
+
+
+def read_inputs(path: Path) -> tuple[list[Plan], list[list[str]]]:
+    """The entries of a WebNLG file or folder, each with its references."""
+    found = [
+        (Plan(tuple(dict.fromkeys(plan.facts))), [text for _, text in pairs])
+        for file in (sorted(path.rglob("*.xml")) if path.is_dir() else [path])
+        for plan, pairs in webnlg.entries(file.read_bytes(), file)
+    ]
+    return [plan for plan, texts in found if texts], [texts for _, texts in found if texts]
+
+
+def measure(model: OpenModel, plans: list[Plan], references: list[list[str]]) -> dict:
+    """The figures of a model under the check of names alone, and of its templates."""
+    began = time.perf_counter()
+    results = model.generate_many(plans, order="natural", verifier=NO_VERIFIER)
+    seconds, texts = time.perf_counter() - began, [result.text for result in results]
+    plain = [r.text for r in model.generate_many(plans, order="natural", realizer="templates")]
+    verdicts = Anchors(model.statements).verify(plans, texts)
+    return {
+        "inputs": len(plans),
+        "BLEU": score(texts, references, with_meteor=False)["BLEU"],
+        "BLEU of its templates": score(plain, references, with_meteor=False)["BLEU"],
+        "texts that lack a name": sum(bool(verdict.missing) for verdict in verdicts),
+        "methods": collections.Counter(result.method for result in results),
+        "seconds": round(seconds),
+        "texts": texts,
+    }
+
+
+def omissions(judge: OpenModel, plans: list[Plan], texts: list[str]) -> float:
+    """The share of facts that NLI finds missing, in a fixed sample of the inputs."""
+    sample = random.Random(0).sample(range(len(plans)), min(NLI_SAMPLE, len(plans)))
+    pairs = [
+        pair
+        for i in sample
+        for fact, pair in judge.verifier.pairs(plans[i], texts[i]).items()
+        if fact is not None
+    ]
+    return float((judge.verifier.entailment(pairs) < 0.5).mean())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("inputs", type=Path, help="a WebNLG file or folder, with references")
+    parser.add_argument("models", nargs="+", type=Path, help="each gets a file INPUTS.json")
+    parser.add_argument("--judge", help="a model whose templates NLI should use, for omissions")
+    parser.add_argument("--every", type=int, default=1, help="take every nth input")
+    arguments = parser.parse_args()
+    inputs, texts = (some[:: arguments.every] for some in read_inputs(arguments.inputs))
+    judge = arguments.judge and OpenModel(arguments.judge)
+    for directory in arguments.models:
+        path = directory / f"{arguments.inputs.stem}-{arguments.every}.json"
+        figures = json.loads(path.read_bytes()) if path.exists() else None
+        figures = figures or measure(OpenModel(directory), inputs, texts)
+        if judge and "omissions" not in figures:
+            figures["omissions"] = omissions(judge, inputs, figures["texts"])
+        path.write_text(json.dumps(figures, indent=1, ensure_ascii=False), "utf-8")
+        print(directory, {name: x for name, x in figures.items() if name != "texts"}, flush=True)

@@ -1,0 +1,78 @@
+"""WikiSplit (Botha et al., 2018), reversed: simple sentences in, and one sentence out."""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from mrctl_jax.data.pieces import BREAK, Rewrite
+from mrctl_jax.data.tables import decode, read_bytes
+from mrctl_jax.data.words import lexicalize
+from mrctl_jax.errors import InputError
+from mrctl_jax.plan.english import FUNCTION_WORDS
+
+FILES = ("tune.tsv", "validation.tsv", "test.tsv")
+_MOST_WORDS = 36
+_JOINING = FUNCTION_WORDS | {"which", "who", "whose", "where", "while", "was", "that", "his", "her"}
+_NAME = re.compile(r"(?!(?:He|She|It|They|This|These|In|On|A|An|His|Her|Its|The)\b)[A-Z][\w'-]+(?: [A-Z][\w'-]+)*")
+_PRONOUN = re.compile(r"^(?:It|He|She|They)\b")
+_POSSESSIVE = re.compile(r"\b(?i:its|his|her|their) ((?:\w+ ){0,2}?\w+(?= (?:is|was|are|were) )|\w+)")
+
+
+def _sentence(tokens: str) -> str:
+    return lexicalize(tokens.replace(" - ", "-").replace(" -- ", "-").split(), {})
+
+
+def _is_faithful(whole: str, parts: str) -> bool:
+    """Whether the one sentence adds no content to its parts, and loses no name or number."""
+    before, after = set(parts.lower().split()), set(whole.lower().split())
+    names = {word.lower() for word in re.findall(r"(?<![.>] )(?<= )[A-Z\d]\S*", parts)}
+    lost = before - after - _JOINING
+    return len(after - before - _JOINING) <= 1 and not names & lost and len(lost) <= 3
+
+
+def _named(first: str, second: str) -> str:
+    """`second` with a name from `first` for its pronouns, as templates would have it."""
+    if not (name := _NAME.search(first)):
+        return second
+    second = _PRONOUN.sub(name[0], second)
+    second = _POSSESSIVE.sub(lambda match: f"the {match[1]} of {name[0]}", second)
+    return second[0].upper() + second[1:]
+
+
+def _triples(source: str) -> Iterator[tuple[str, str, str]]:
+    folder = Path(source).expanduser()
+    paths = [folder] if folder.is_file() else [p for name in FILES for p in folder.rglob(name)]
+    if not (source and paths):
+        raise InputError(
+            f"name a folder with WikiSplit's {', '.join(FILES)} as --config.data.source=PATH: "
+            "they are in the GitHub repository google-research-datasets/wiki-split"
+        )
+    for path in paths:
+        for line in decode(read_bytes(path), path).splitlines():
+            whole, _, parts = line.partition("\t")
+            first, _, second = parts.partition(" <::::> ")
+            usable = second and len(whole.split()) <= _MOST_WORDS and "''" not in line
+            if usable and _is_faithful(whole, parts.replace("<::::>", ".")):
+                yield _sentence(first), _sentence(second), _sentence(whole)
+
+
+def read(source: str, seed: int) -> list[Rewrite]:
+    """Lessons in fusing two sentences, in keeping a break, and in using pronouns for both."""
+    rng, units = random.Random(seed), []
+    for first, second, whole in _triples(source):
+        named = _named(first, second)
+        units.append(Rewrite(f"{first} {named}", whole))
+        if named != second:
+            units += [units[-1], Rewrite(f"{first} {BREAK} {named}", f"{first} {second}")]
+        elif rng.random() < 0.15:
+            units.append(Rewrite(second, second))
+    if not units:
+        raise InputError(f"{source} has no lines of WikiSplit")
+    rng.shuffle(units)
+    lessons = []
+    while units:
+        some = [units.pop() for _ in range(min(len(units), rng.choice((1, 1, 1, 2, 2, 3))))]
+        sources, targets = zip(*some, strict=True)
+        lessons.append(Rewrite(f" {BREAK} ".join(sources), " ".join(targets)))
+    return lessons
