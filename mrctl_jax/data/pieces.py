@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 BREAK = "|"  # in a source, between the facts of two sentences
 MAX_TOKENS = 384
+_ROUNDED = 4096  # shortlists of one size share their compiled code
 _WORD = re.compile(r"[^\s.,;:!?()'\"]+")
 
 
@@ -73,11 +75,16 @@ class Pieces:
 
 
 def learn_shortlist(
-    lessons: Iterable[tuple[list[int], list[int]]], always: Iterable[int]
+    lessons: Iterable[tuple[list[int], list[int]]], always: Iterable[int], vocabulary: int
 ) -> Int[np.ndarray, " listed"]:
-    """The tokens of `always`, and those that a target has and its source lacks."""
+    """The tokens of `always`, and those that a target has and its source lacks.
+
+    It is filled up with the first of the others, since T5's tokens are in order of frequency.
+    """
     new = (token for source, target in lessons for token in set(target) - set(source))
-    return np.array(sorted({*always, *new}), np.int32)
+    listed = {*always, *new}
+    spare = (token for token in range(vocabulary) if token not in listed)
+    return np.array(sorted([*listed, *itertools.islice(spare, -len(listed) % _ROUNDED)]), np.int32)
 
 
 def as_pairs(

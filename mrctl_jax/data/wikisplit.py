@@ -2,9 +2,10 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from mrctl_jax.data.drills import POSSESSIVES, Stock, drill
 from mrctl_jax.data.pieces import BREAK, Rewrite
 from mrctl_jax.data.tables import decode, read_bytes
 from mrctl_jax.data.words import lexicalize
@@ -12,9 +13,14 @@ from mrctl_jax.errors import InputError
 from mrctl_jax.plan.english import FUNCTION_WORDS
 
 FILES = ("tune.tsv", "validation.tsv", "test.tsv")
-_MOST_WORDS = 36
+_MOST_WORDS = 28  # of a sentence to fuse: longer ones are unlike templates, and slow
+_DRILLS_PER_LESSON = 0.6
 _JOINING = FUNCTION_WORDS | {"which", "who", "whose", "where", "while", "was", "that", "his", "her"}
 _NAME = re.compile(r"(?!(?:He|She|It|They|This|These|In|On|A|An|His|Her|Its|The)\b)[A-Z][\w'-]+(?: [A-Z][\w'-]+)*")
+_SUBJECT = re.compile(rf"(?:The )?({_NAME.pattern}(?:(?:,| of) {_NAME.pattern})?) (?:is|was|\()")
+_NOUN = r"\b(?:[Tt]he ((?:[a-z]+ )?[a-z]{4,})(?= of [A-Z]))"
+_VALUE = r"(?<= )(?:\d[\d.,]*\d|[a-z]{5,} [a-z]{5,}(?= \.))"
+_VERB = r"\b(?:is|was) (?:a )?[a-z]{3,} (?:by|in|at|of|to|for)(?= [A-Z])"
 _PRONOUN = re.compile(r"^(?:It|He|She|They)\b")
 _POSSESSIVE = re.compile(r"\b(?i:its|his|her|their) ((?:\w+ ){0,2}?\w+(?= (?:is|was|are|were) )|\w+)")
 
@@ -40,7 +46,16 @@ def _named(first: str, second: str) -> str:
     return second[0].upper() + second[1:]
 
 
-def _triples(source: str) -> Iterator[tuple[str, str, str]]:
+def _stock(lines: Sequence[tuple[str, str, str]]) -> Stock:
+    """A name that opens one sentence has the pronoun that opens the next."""
+    names, text = [], "\n".join(f"{first} {second}" for first, second, _ in lines)
+    for first, second, _ in lines:
+        name, pronoun = _SUBJECT.match(_sentence(first)), second.partition(" ")[0]
+        names += [(name[1], pronoun)] if name and pronoun in POSSESSIVES else []
+    return Stock(names, *(sorted(set(re.findall(kind, text))) for kind in (_NOUN, _VALUE, _VERB)))
+
+
+def _lines(source: str) -> Iterator[tuple[str, str, str]]:
     folder = Path(source).expanduser()
     paths = [folder] if folder.is_file() else [p for name in FILES for p in folder.rglob(name)]
     if not (source and paths):
@@ -52,15 +67,17 @@ def _triples(source: str) -> Iterator[tuple[str, str, str]]:
         for line in decode(read_bytes(path), path).splitlines():
             whole, _, parts = line.partition("\t")
             first, _, second = parts.partition(" <::::> ")
-            usable = second and len(whole.split()) <= _MOST_WORDS and "''" not in line
-            if usable and _is_faithful(whole, parts.replace("<::::>", ".")):
-                yield _sentence(first), _sentence(second), _sentence(whole)
+            if second and "''" not in line:
+                yield first, second, whole
 
 
 def read(source: str, seed: int) -> list[Rewrite]:
     """Lessons in fusing two sentences, in keeping a break, and in using pronouns for both."""
-    rng, units = random.Random(seed), []
-    for first, second, whole in _triples(source):
+    rng, units, lines = random.Random(seed), [], list(_lines(source))
+    for first, second, whole in lines:
+        if len(whole.split()) > _MOST_WORDS or not _is_faithful(whole, f"{first} {second}"):
+            continue
+        first, second, whole = map(_sentence, (first, second, whole))
         named = _named(first, second)
         units.append(Rewrite(f"{first} {named}", whole))
         if named != second:
@@ -75,4 +92,6 @@ def read(source: str, seed: int) -> list[Rewrite]:
         some = [units.pop() for _ in range(min(len(units), rng.choice((1, 1, 1, 2, 2, 3))))]
         sources, targets = zip(*some, strict=True)
         lessons.append(Rewrite(f" {BREAK} ".join(sources), " ".join(targets)))
-    return lessons
+    if all(stock := _stock(lines)):
+        lessons += [drill(stock, rng) for _ in range(int(_DRILLS_PER_LESSON * len(lessons)))]
+    return rng.sample(lessons, len(lessons))

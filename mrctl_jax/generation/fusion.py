@@ -110,7 +110,10 @@ class Fuser:
         """The candidates for each plan, best first."""
         broken = map(self.arranger.with_breaks, plans)
         sources = [source_of(plan, self.statements, self.linearised) for plan in broken]
-        return self.rewrite(sources, self.beams)
+        return [
+            texts if BREAK in str(plan) else [text.replace(f"{BREAK} ", "") for text in texts]
+            for plan, texts in zip(plans, self.rewrite(sources, self.beams), strict=True)
+        ]
 
     def rungs(self) -> list["Fuser | SentenceFuser"]:
         """This realizer, and those that it falls back on."""

@@ -32,9 +32,9 @@ from mrctl_jax.storage.pretrained import load_encoder, load_t5, with_shortlist
 from mrctl_jax.storage.realizers import RealizerDirectory
 from mrctl_jax.synthesis.rewrites import fusions, learn_tags, mine_edits, tagger_pairs
 from mrctl_jax.training import fit
-from mrctl_jax.verification.annotating import annotate
+from mrctl_jax.verification.aligning import annotate
 
-_COMMON_TOKENS = 3000  # T5's tokens are in order of frequency, and its shortlist has this many
+_COMMON_TOKENS = 2000  # that are on every shortlist
 _MOST_VALIDATED = 300
 _log = logging.getLogger(__name__)
 
@@ -125,7 +125,7 @@ class _Tuner:
             always = range(min(_COMMON_TOKENS, t5.model.source.vocabulary))
         self._parts["tokenizer"] = tokenizer.to_str()
         train, validation = map(Pieces(tokenizer).encode_lessons, self._rewrites())
-        shortlist = learn_shortlist(train, always)
+        shortlist = learn_shortlist(train, always, t5.model.source.vocabulary)
         return with_shortlist(t5, shortlist), as_pairs(train, shortlist), as_pairs(validation, shortlist)
 
     def editing(self) -> tuple[Network, Pairs, Pairs]:

@@ -1,6 +1,7 @@
 """Finding the names, numbers and dates of facts in a text, however it punctuates them."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -41,11 +42,19 @@ def _piece(piece: str) -> str:
     return rf"{sign}{digits}{fraction}(?!\d|[.,]\d)"
 
 
+def _gap(before: str, after: str) -> str:
+    """Two words stay apart. Initials, and a number and its unit, need not."""
+    apart = all(piece.isalpha() and len(piece) > 1 for piece in (before, after))
+    return rf"[^\w{MASK}]{{{int(apart)},3}}"
+
+
 @functools.lru_cache(maxsize=1 << 14)
 def _pattern(entity: str) -> re.Pattern[str]:
     name = unicodedata.normalize("NFC", as_words(_UNIT.sub("", _QUALIFIER.sub("", entity))))
     pieces = _PIECE.findall(name)
-    ways = [re.escape(name), rf"[^\w{MASK}]{{0,3}}".join(map(_piece, pieces))][: 1 + bool(pieces)]
+    gaps = ["", *(_gap(*pair) for pair in itertools.pairwise(pieces))]
+    loose = "".join(gap + _piece(piece) for gap, piece in zip(gaps, pieces, strict=False))
+    ways = [re.escape(name), loose][: 1 + bool(pieces)]
     if date := _DATE.fullmatch(name):
         month, day = _MONTHS.split()[int(date[2]) - 1], f"0?{int(date[3])}(?:st|nd|rd|th)?"
         month = rf"{month[:3]}(?:{month[3:]}|\.)?"

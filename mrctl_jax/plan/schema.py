@@ -4,8 +4,9 @@ import collections
 import dataclasses
 import functools
 import itertools
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.plan.notation import Example, Fact, Plan, Triple
@@ -14,6 +15,15 @@ from mrctl_jax.plan.notation import Example, Fact, Plan, Triple
 _COPIED_MIN_VALUES = 16
 _COPIED_MIN_SHARE = 0.98
 _OPEN_MIN_SHARE = 0.95  # with fewer values, it may still take new ones
+
+LIST_SEPARATOR = re.compile(r", +|(?<!\d),(?!\d) *|; *")
+
+
+def is_open_ended(values: Collection[str]) -> bool:
+    """Whether an attribute's different values are so many, or so numeric, that more will come."""
+    return len(values) >= _COPIED_MIN_VALUES or (
+        bool(values) and all(any(map(str.isdigit, value)) for value in values)
+    )
 
 
 def _loosely(name: str) -> str:

@@ -76,7 +76,11 @@ def _generic(fact: Fact) -> Wording:
         is_verb = verbal or re.match(r"\w+[^s]s ", name)
         return Wording((f"{'' if is_verb else 'is '}{name} {{}}",))
     name = name.removeprefix("has ")
-    return Wording((f"lists its {name} as {{}}",), sentence=(f"The {name} of {SUBJECT} is {{}}",))
+    if re.fullmatch(r"\w{3,}[^e]ed", name):
+        return Wording((f"was {name} {'in ' * fact.value.isdigit()}{{}}",))
+    verb = "are" if re.fullmatch(r"(?!.* of ).*[^sui]s", name) else "is"
+    sentence = f"The {name} of {SUBJECT} {verb} {{}}"
+    return Wording((f"lists its {name} as {{}}",), sentence=(sentence,))
 
 
 def _table(heading: str, table: object, rank: int) -> Wording:

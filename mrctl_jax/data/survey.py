@@ -1,0 +1,81 @@
+"""What a corpus's values are like: which are lists, and which its texts quote."""
+
+import collections
+import dataclasses
+import itertools
+import re
+from collections.abc import Sequence
+
+from mrctl_jax.plan import Example, Fact, Plan
+from mrctl_jax.plan.entities import find
+from mrctl_jax.plan.schema import LIST_SEPARATOR, is_open_ended
+
+_SAMPLE = 5000  # examples
+_QUOTED_SHARE = 0.8
+_ORDINAL = re.compile(r"st|nd|rd|th")
+
+
+def _is_list(values: Sequence[str]) -> bool:
+    """Items of a list also stand alone or in other places. The town of an address does not."""
+    lists = [LIST_SEPARATOR.split(value) for value in values]
+    places = collections.defaultdict(set)
+    for items in lists:
+        for place, item in enumerate(items):
+            places[item].add(place if len(items) > 1 else None)
+    mobile = [any(len(places[item]) > 1 for item in items) for items in lists if len(items) > 1]
+    return 2 * sum(mobile) > len(mobile) and 2 * len(places) < len(values)
+
+
+@dataclasses.dataclass(frozen=True)
+class Survey:
+    """The attributes that take lists, and those whose values are many and quoted."""
+
+    lists: frozenset[str]
+    open_ended: frozenset[str]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Survey":
+        """Looks at every value, and at a sample of the texts."""
+        values = collections.defaultdict(list)
+        for plan, _ in examples:
+            for name, value in plan.spoken:
+                values[name] += [value] * bool(value)
+        many = frozenset(name for name, seen in values.items() if is_open_ended(set(seen)))
+        repeated = {
+            name
+            for plan, _ in examples
+            if len(dict(plan.facts)) < len(plan.facts)
+            for name, count in collections.Counter(name for name, _ in plan.facts).items()
+            if count > 1
+        }
+        lists = frozenset(name for name, seen in values.items() if _is_list(seen)) | repeated
+        trial, quoted = cls(lists, many - lists), collections.defaultdict(list)
+        for example in examples[:: 1 + len(examples) // _SAMPLE]:
+            for fact, spans in trial.quotes(example)[0].items():
+                quoted[fact.attribute].append(bool(spans))
+        often = (name for name, found in quoted.items() if sum(found) >= _QUOTED_SHARE * len(found))
+        return cls(lists, frozenset(often))
+
+    def itemised(self, plan: Plan) -> Plan:
+        """`plan` with a fact for each item of a list, and no fact twice."""
+        facts = (
+            [Fact(name, item) for item in LIST_SEPARATOR.split(value)]
+            if name in self.lists
+            else [Fact(name, value)]
+            for name, value in plan.facts
+        )
+        return Plan(tuple(dict.fromkeys(itertools.chain(*facts))))
+
+    def is_open(self, fact: Fact) -> bool:
+        """Whether a text says `fact` by quoting it. Nothing and none are said in other words."""
+        return fact.attribute in self.open_ended and fact.value not in ("", "0")
+
+    def quotes(self, example: Example) -> tuple[dict[Fact, list[range]], str]:
+        """The mentions of each open value, and the text with them masked."""
+        plan, text = example
+        facts = list(filter(self.is_open, plan.facts))
+        found, masked = find(text, (fact.value for fact in facts))
+        return {
+            fact: [span for span in found[fact.value] if not _ORDINAL.match(text, span.stop)]
+            for fact in facts
+        }, masked
