@@ -15,5 +15,5 @@ def get_config() -> ConfigDict:
     config.update(realizer="editing", start="sentence-transformers/all-MiniLM-L6-v2")
     config.update(phrases=100, language_model="distilbert/distilgpt2")
     config.data.corpus = "files"
-    config.train.update(learning_rate=3e-4, batch_size=32, epochs=4, average=0.99, shapes=3)
+    config.train.update(learning_rate=6e-4, batch_size=32, epochs=10, average=0.98, shapes=3)
     return config

@@ -39,6 +39,7 @@ def get_config() -> ConfigDict:
     """The base of the other configs. It is locked, so a misspelt key fails where it is set."""
     config = {
         "seed": 0,
+        "start": "",
         "stages": ("verifier", "generator", "augment", "retrain", "evaluate"),
         "data": {
             "corpus": "e2e_refined",
@@ -57,6 +58,8 @@ def get_config() -> ConfigDict:
             "swapped": 0,
             "composed": 0,
             "wrong": 0,
+            "templates": "",
+            "judge": "",
         },
         "order": "encoder",
         "controls": (),

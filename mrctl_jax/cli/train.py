@@ -19,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _show(workdir: str, example: Plan) -> None:
     """Prints the texts for one set of facts in several orders."""
-    shuffle, facts = random.Random(0), example.facts
-    orders = dict.fromkeys([facts, *(tuple(shuffle.sample(facts, len(facts))) for _ in range(20))])
-    for result in mrctl_jax.load(workdir).generate_many(map(Plan, list(orders)[:_ORDERS_SHOWN])):
+    rng = random.Random(0)
+    orders = dict.fromkeys([Plan(example.facts), *(example.shuffled(rng) for _ in range(20))])
+    for result in mrctl_jax.load(workdir).generate_many(list(orders)[:_ORDERS_SHOWN]):
         print(
             f"{result.plan}\n  {'verified' if result.verified else 'NOT verified'}: {result.text}"
         )

@@ -67,6 +67,7 @@ class Codec:
         joins: Whether a generated text must join its facts into sentences of two or more.
         order: The mode of its `Ordering`.
         licences: If any, for each written word and each attribute whether that accounts for it.
+        room: For a user's corpus, the most facts that a plan may have. Else 0: one to an attribute.
     """
 
     schema: Schema
@@ -82,6 +83,7 @@ class Codec:
     joins: bool
     order: str = ENCODER
     licences: tuple[tuple[bool, ...], ...] = ()
+    room: int = 0
 
     # Plans
 
@@ -112,20 +114,25 @@ class Codec:
         return {a.name: self.fact_ids[Fact(a.name, a.stand_in)] for a in copying}
 
     @property
+    def most_facts(self) -> int:
+        """The most facts that a plan may have."""
+        return self.room or len(self.schema.attributes)
+
+    @property
     def ordering(self) -> Ordering:
         """How the models get the order of a row."""
-        return Ordering(self.order, len(self.schema.attributes), self.written + len(self.merges))
+        return Ordering(self.order, self.most_facts, self.written + len(self.merges))
 
     @property
     def plan_widths(self) -> tuple[int, int]:
         """The width that plans need without controls, and with them."""
-        return 2 + len(self.schema.attributes), self.plan_length
+        return 2 + self.most_facts, self.plan_length
 
     @property
     def plan_length(self) -> int:
         """The width of a plan row."""
         per_fact = 1 + ("sentences" in self.controls)
-        return 2 + per_fact * len(self.schema.attributes) + ("length" in self.controls)
+        return 2 + per_fact * self.most_facts + ("length" in self.controls)
 
     def resolve(self, plan: Plan) -> Plan:
         """`plan` in the schema's spelling. Raises `InputError` if the models cannot take it."""
@@ -133,11 +140,15 @@ class Codec:
             raise InputError("this model was not trained on sentence breaks: use commas in the MR")
         if plan.length and "length" not in self.controls:
             raise InputError("this model was not trained to control length")
-        return self.schema.resolve(plan)
+        plan = self.schema.resolve(plan)
+        if len(plan.facts) > self.most_facts:
+            raise InputError(f"this model takes at most {self.most_facts} facts")
+        return plan
 
     def knows(self, plan: Plan) -> bool:
         """Whether each fact of a corpus's plan has a token."""
-        return all(f in self.fact_ids or f.attribute in self._stand_in_ids for f in plan.facts)
+        known = all(f in self.fact_ids or f.attribute in self._stand_in_ids for f in plan.facts)
+        return known and len(plan.facts) <= self.most_facts
 
     def fits(self, plan: Plan) -> bool:
         """Whether a row has room for `plan`, which may have more facts than a user's can."""

@@ -5,15 +5,17 @@ import dataclasses
 import importlib.resources
 import random
 
-from mrctl_jax.data import e2e_original, synthetic
-from mrctl_jax.data.sources import Corpus
+from mrctl_jax.data import e2e_original, listings, synthetic
+from mrctl_jax.data.sources import Corpus, read_corpus
 from mrctl_jax.errors import unknown
 from mrctl_jax.plan import Example, Fact, Schema, Templates
 
 FILES = "files"  # a corpus of the user's own
+OWN = (FILES, "listings")  # which come without labels or templates
 
-# Each corpus, and the domain whose templates and judge it has.
-CORPORA = {"e2e_refined": "e2e_refined", "e2e_original": "e2e_refined", "synthetic": "synthetic"}
+# Each other corpus, and the domain whose templates it has.
+DOMAINS = {"e2e_refined": "e2e_refined", "e2e_original": "e2e_refined", "synthetic": "synthetic"}
+JUDGES = ("e2e", "viggo", "listings", "nli")
 
 # The development set is the same for every run, so its seed is not a setting.
 DEVELOPMENT_SEED = 0
@@ -42,25 +44,36 @@ class DataSettings:
     swapped: int = 0
     composed: int = 0
     wrong: int = 0
+    templates: str = ""
+    judge: str = ""
 
     def __post_init__(self) -> None:
-        if self.corpus not in CORPORA:
-            raise unknown("corpus", self.corpus, CORPORA)
-        if self.source and self.corpus == "synthetic":
-            raise ValueError("the synthetic corpus is made, not read, so it takes no source")
+        if self.corpus not in (*DOMAINS, *OWN):
+            raise unknown("corpus", self.corpus, (*DOMAINS, *OWN))
+        if self.judge and self.judge not in JUDGES:
+            raise unknown("judge", self.judge, JUDGES)
+        if self.source and self.corpus in ("synthetic", "listings"):
+            raise ValueError(f"the {self.corpus} corpus is made, not read, so it takes no source")
+        if self.is_own and self.development:
+            raise ValueError("your own corpus has a validation split in place of a development set")
         if min(self.size, self.min_count, self.max_words) < 1:
             raise ValueError("size, min_count and max_words must be positive")
         if min(self.phrases, self.written_words, self.swapped, self.composed, self.wrong) < 0:
             raise ValueError("no count may be negative")
 
     @property
-    def domain(self) -> str:
-        """What the corpus is about."""
-        return CORPORA[self.corpus]
+    def is_own(self) -> bool:
+        """Whether the corpus has to be refined and labelled."""
+        return self.corpus in OWN
 
-    def templates(self) -> Templates:
+    @property
+    def judge_name(self) -> str:
+        """Which of `JUDGES` evaluates, if any."""
+        return self.judge or "e2e" * self.corpus.startswith("e2e")
+
+    def shipped_templates(self) -> Templates:
         """The templates of the corpus's domain."""
-        file = importlib.resources.files("mrctl_jax.data") / f"{self.domain}.toml"
+        file = importlib.resources.files("mrctl_jax.data") / f"{DOMAINS[self.corpus]}.toml"
         return Templates(file.read_text("utf-8"))
 
 
@@ -89,7 +102,11 @@ def hold_out(examples: list[Example]) -> tuple[list[Example], list[Example]]:
 
 def load_corpus(settings: DataSettings) -> Corpus:
     """The splits `train`, `validation` and `test`, and `development` if the settings ask for it."""
-    if settings.corpus == "synthetic":
+    if settings.corpus == FILES:
+        corpus = read_corpus(settings.source)
+    elif settings.corpus == "listings":
+        corpus = listings.make(settings.size, seed=0)
+    elif settings.corpus == "synthetic":
         corpus = synthetic.make(settings.size, seed=0)
     elif settings.corpus == "e2e_original":
         corpus = e2e_original.read(settings.source)

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mrctl_jax.data.words import SENTENCE_ENDS, Words, lower, tokenize
-from mrctl_jax.plan import Fact, Schema
+from mrctl_jax.plan import ACT, Fact, Schema
 from mrctl_jax.plan.english import FUNCTION_WORDS, NEGATIONS, placeholder
+from mrctl_jax.plan.schema import WORDED
 
 MAX_GAP = 2  # words between two that belong to one fact
 _MIN_COUNT = 20
@@ -48,7 +49,7 @@ class Lexicon:
             distinct = list(dict.fromkeys(lower(words)))
             seen.update(distinct)
             for fact in facts:
-                if not (schema[fact.attribute].copied or schema[fact.attribute].required):
+                if not (schema[fact.attribute].copied or schema[fact.attribute].required) or fact.value in WORDED:
                     by_fact[fact].update(distinct)
 
         shares: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
@@ -82,7 +83,7 @@ class Lexicon:
     def quoted(self, fact: Fact, words: Words) -> list[slice]:
         """Where lower-case `words` have a fact's own words."""
         own = self.own_words(fact)
-        starts = (i for i, word in enumerate(words) if word == own[0])
+        starts = (i for i, word in enumerate(words) if (word,) == own[:1])
         return [slice(i, i + len(own)) for i in starts if words[i : i + len(own)] == own]
 
     @functools.cached_property
@@ -113,7 +114,7 @@ class Lexicon:
     def locate(self, text: Text) -> dict[Fact, slice]:
         """The run of words that best carries each fact. A fact with no such words is left out."""
         words = lower(text.words)
-        weights: dict[Fact, dict[int, float]] = {fact: {} for fact in text.facts}
+        weights: dict[Fact, dict[int, float]] = {fact: {} for fact in text.facts if fact.attribute != ACT}
         loose: dict[int, list[Fact]] = collections.defaultdict(list)
         for fact, places in weights.items():
             hints = self.hints.get(str(fact), ())

@@ -10,7 +10,9 @@ from mrctl_jax.plan.english import fill, placeholder
 
 _GLUED = re.compile(
     r" (?=[.,;:!?%)\]]|''|n't\b|'(?:s|re|ve|ll|d|m)?(?: |$))| (?:(?<=[(\[$#] )|(?<=`` ))"
+    r"| (?:(?<=[£€] )(?=<)|(?<=> )(?=-\w))"
 )
+_INSIDE = re.compile(r"(?<=[^\W_])[^\W_]|(?<=\d)[.,]\d|(?<=\d[.,])\d")  # a word or a number
 SENTENCE_ENDS = frozenset(".!?")
 
 Words = tuple[str, ...]
@@ -57,7 +59,7 @@ def _mentions(text: str, value: str) -> list[range]:
     found, start = [], text.find(value)
     while start >= 0:
         end = start + len(value)
-        if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+        if not (_INSIDE.match(text, start) or _INSIDE.match(text, end)):
             found.append(range(start, end))
         start = text.find(value, end)
     return found

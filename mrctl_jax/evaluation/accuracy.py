@@ -4,7 +4,8 @@ import collections
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from mrctl_jax.plan import Plan, Verdict
+from mrctl_jax.data.words import clean, mark
+from mrctl_jax.plan import Plan, Schema, Verdict
 
 _FAILURES_KEPT = 50
 
@@ -43,7 +44,7 @@ def mrcheck(found: Iterable[Verdict | None]) -> dict[str, float | None]:
 def _errors(plans: Sequence[Plan], verdicts: Sequence[Verdict]) -> dict[int, dict[str, int]]:
     table: dict[int, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     for plan, verdict in zip(plans, verdicts, strict=True):
-        table[len(plan.facts)].update(
+        table[len(plan.spoken)].update(
             texts=1,
             failed=int(not verdict.ok),
             deletions=len(verdict.missing),
@@ -60,12 +61,19 @@ def _party(plans: Sequence[Plan], verdicts: Sequence[Verdict | None]) -> dict[st
         return None
     slips = sum(len(v.missing) + len(v.added) + len(v.wrong) for v in known)
     return mrcheck(known) | {
-        "slot_error_rate": slips / sum(len(plan.facts) for plan in plans),
+        "slot_error_rate": slips / sum(len(plan.spoken) for plan in plans),
         "errors_by_facts": _errors(plans, known),
     }
 
 
-def describe(items: Sequence[Item]) -> dict[str, Any]:
+def _copies_in_order(item: Item, schema: Schema) -> bool:
+    """Whether the text has each copied value, exactly, after the one before it."""
+    copied = schema.copied(item.plan)
+    found = (piece for piece, attribute in mark(item.text, copied) if attribute)
+    return all(clean(value) in found for value in copied.values())
+
+
+def describe(items: Sequence[Item], schema: Schema | None = None) -> dict[str, Any]:
     """The three accuracy columns of a set of texts, each party's details, and some failures."""
     plans = [item.plan for item in items]
     failed = [i for i in items if any(v is not None and not v.ok for v in (i.verdict, i.judged))]
@@ -75,6 +83,7 @@ def describe(items: Sequence[Item]) -> dict[str, Any]:
         "first_try": share(item.first_try for item in items),
         "verified": accepted(item.verdict for item in items),
         "judged": accepted(item.judged for item in items),
+        "copies_in_order": schema and share(_copies_in_order(item, schema) for item in items),
         "by_verifier": _party(plans, [item.verdict for item in items]),
         "by_judge": _party(plans, [item.judged for item in items]),
         "failed": len(failed),

@@ -106,7 +106,8 @@ class Corrupter:
 
     def _wrong_role(self, text: Text, _: random.Random) -> list[Text]:
         """Two names trade places, in the plan's order too, so that only their roles are wrong."""
-        names, ways = [fact for fact in text.facts if self._schema[fact.attribute].copied], []
+        names, ways = [f for f in text.facts if placeholder(f.attribute) in text.words], []
+        names = [fact for fact in names if self._schema[fact.attribute].copied]
         for a, b in itertools.combinations(names, 2):
             x, y = placeholder(a.attribute), placeholder(b.attribute)
             facts = tuple({a: b, b: a}.get(fact, fact) for fact in text.facts)

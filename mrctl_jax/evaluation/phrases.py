@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from mrctl_jax.data.lexicon import MAX_GAP, Lexicon, Text
 from mrctl_jax.data.words import SENTENCE_ENDS, Words, delexicalize, lower, tokenize
-from mrctl_jax.plan import Example, Fact, Schema
+from mrctl_jax.plan import Example, Fact, Plan, Schema
 from mrctl_jax.plan.english import placeholder
 
 _MIN_COUNT = 5
@@ -70,7 +70,7 @@ class Phrases:
         """For each fact whose cues and own words stand together, the run that they make."""
         words = lower(text.words)
         owners = [self._cues.get(word) for word in words]
-        for fact in text.facts:
+        for fact in Plan(text.facts).spoken:
             own = () if self.schema[fact.attribute].copied else tokenize(fact.value.lower())
             places = [
                 i

@@ -1,7 +1,7 @@
 """Toyama's two kinds of reference: the texts with a plan's values, and with its order too."""
 
 import collections
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from mrctl_jax.evaluation.scores import intervals, score
@@ -19,12 +19,12 @@ _KINDS: dict[str, Callable[[Plan], Hashable]] = {
 
 
 def score_against(
-    outputs: Sequence[Example], split: Sequence[Example], with_meteor: bool
+    outputs: Sequence[Example], split: Sequence[Example], with_meteor: bool, kinds: Iterable[str] = _KINDS
 ) -> dict[str, dict[str, Any] | None]:
     """The five scores for each kind of reference, over the outputs that `split` has any for."""
     report: dict[str, dict[str, Any] | None] = {}
-    for kind, key in _KINDS.items():
-        texts = collections.defaultdict(list)
+    for kind in kinds:
+        key, texts = _KINDS[kind], collections.defaultdict(list)
         for plan, text in split:
             texts[key(plan)].append(text)
         scored = [output for output in outputs if key(output.plan) in texts]

@@ -51,6 +51,7 @@ def _accuracy_table(sets: dict[str, Any]) -> Table:
             f"{entry['count']:,}",
             *(percent(entry[column]) for column in ("first_try", "verified", "judged")),
             percent(entry["by_judge"] and entry["by_judge"]["slot_error_rate"]),
+            percent(entry["copies_in_order"]),
         ]
         for name, entry in sets.items()
     ]
@@ -61,6 +62,7 @@ def _accuracy_table(sets: dict[str, Any]) -> Table:
         "Final, verifier",
         "Final, judge",
         "Slot errors, judge",
+        "Copies in order",
     ]
     return Table("Facts and order right", header, rows)
 
@@ -119,7 +121,9 @@ def _notes(report: dict[str, Any]) -> list[str]:
             )
         notes.append(f"Signature, {_words(kind)}: {scores['signature']}")
     if report["sets"][report["split"]]["judged"] is None:
-        notes.append("This domain has no independent judge.")
+        notes.append("This domain has no independent judge. Only the copied values were checked.")
+    if report["left_out"]:
+        notes.append(f"{report['left_out']:,} examples are outside the model's schema or limits.")
     return list(dict.fromkeys(notes))
 
 

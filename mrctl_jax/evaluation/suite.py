@@ -1,5 +1,6 @@
 """The evaluation of a model, or of another system's texts, on one split."""
 
+import contextlib
 import dataclasses
 import functools
 import itertools
@@ -23,7 +24,7 @@ from mrctl_jax.plan import Example, Plan, Verdict, Verifier
 from mrctl_jax.synthesis import PlanSet, development_plans, plan_rows
 from mrctl_jax.verification.e2e_judge import RuleVerifier, resolve
 
-JUDGES: dict[str, Verifier] = {"e2e_refined": RuleVerifier()}
+PLANNED = "planned"
 _ORDERS_PER_ITEM = 4
 _DRAWS_PER_ITEM = 12
 _log = logging.getLogger(__name__)
@@ -60,8 +61,21 @@ class Suite:
             raise unknown("split", self.split, self.corpus)
 
     @functools.cached_property
+    def _labelled(self) -> list[Example]:
+        """The split, less any example that the model cannot take. The report counts those."""
+        taken = []
+        for example in self.corpus[self.split]:
+            with contextlib.suppress(InputError):
+                if self.model:
+                    self.model.verifier.admit(Plan(example.plan.facts), example.text)
+                taken.append(example)
+        if not taken:
+            raise InputError(f"the model can take no example of the split {self.split}")
+        return taken
+
+    @functools.cached_property
     def _examples(self) -> list[Example]:
-        return [Example(Plan(plan.facts), text) for plan, text in self.corpus[self.split]]
+        return [Example(Plan(plan.facts), text) for plan, text in self._labelled]
 
     def of_model(self, seeds: int = 4) -> Evaluation:
         """Generates for the split, for `seeds` reorderings of it, and for the sampled plans."""
@@ -70,7 +84,10 @@ class Suite:
             raise InputError("name a model to evaluate, or a file of outputs")
         plans = [example.plan for example in self._examples]
         sets = {self.split: plans, "sampled": development_plans(model.codec, self.corpus)}
+        if model.codec.room:  # a user's own facts come in no order
+            sets[PLANNED] = [model.plan(plan, order="natural") for plan in plans]
         sets |= {f"reordered_{seed}": reorder(model, plans, seed) for seed in range(seeds)}
+        sets = {name: some for name, some in sets.items() if some}
         everything = [plan for some in sets.values() for plan in some]
         _log.info("Generating for %s plans", f"{len(everything):,}")
         results = model.generate_many(everything)
@@ -83,8 +100,11 @@ class Suite:
         items = {name: list(itertools.islice(found, len(some))) for name, some in sets.items()}
         report = self._report(items)
         report["mrcheck"] |= self._controls(model)
+        if planned := [Example(item.plan, item.text) for item in items.get(PLANNED, ())]:
+            scores = score_against(planned, self._examples, self.with_meteor, ["order_independent"])
+            report["scores"][PLANNED] = scores["order_independent"]
         if reordered := [i for name, some in items.items() if "reordered" in name for i in some]:
-            report["sets"]["reordered"] = describe(reordered)
+            report["sets"]["reordered"] = describe(reordered, model.schema)
         _log.info("Testing the verifier")
         return Evaluation(report | {"verifier": self._test_verifier(model)}, items)
 
@@ -105,7 +125,9 @@ class Suite:
     def _plan(self, path: str | Path, row: Row) -> Plan:
         try:
             plan = Plan(Plan.parse(row.mr).facts)
-            return self.model.verifier.admit(plan, row.text or "") if self.model else resolve(plan)
+            if self.model:
+                return self.model.verifier.admit(plan, row.text or "")
+            return resolve(plan) if isinstance(self.judge, RuleVerifier) else plan
         except InputError as error:
             raise InputError(f"{path}, line {row.line}: {error}") from error
 
@@ -113,19 +135,21 @@ class Suite:
         _log.info("Scoring")
         outputs = [Example(item.plan, item.text) for item in items[self.split]]
         verdicts = [item.verdict for item in items[self.split]]
+        schema = self.model.schema if self.model else None
         return {
             "model": self.model and str(self.model.directory.path),
             "split": self.split,
             "scores": score_against(outputs, self._examples, self.with_meteor),
             "mrcheck": mrcheck(verdicts) | {"sentences": None, "length": None},
-            "sets": {name: describe(some) for name, some in items.items()},
+            "sets": {name: describe(some, schema) for name, some in items.items()},
+            "left_out": len(self.corpus[self.split]) - len(self._examples),
         }
 
     def _controls(self, model: Model) -> dict[str, float | None]:
         """How often the model meets each control that it has, when asked for the item's own."""
         met = {}
         for control in model.codec.controls:
-            plans = (with_own_labels(model.codec, e, [control]) for e in self.corpus[self.split])
+            plans = (with_own_labels(model.codec, e, [control]) for e in self._labelled)
             results = model.generate_many(plans)
             met[control] = share(getattr(result.verdict, f"{control}_ok") for result in results)
         return met
@@ -180,8 +204,8 @@ def reorder(model: Model, plans: Sequence[Plan], seed: int) -> list[Plan]:
     trained, rng = trained_plans(model), random.Random(seed)
     reordered: list[Plan] = []
     for plan in plans:
-        drawn = (tuple(rng.sample(plan.facts, len(plan.facts))) for _ in range(_DRAWS_PER_ITEM))
-        others = [Plan(facts) for facts in dict.fromkeys(drawn) if facts != plan.facts]
+        drawn = dict.fromkeys(plan.shuffled(rng) for _ in range(_DRAWS_PER_ITEM))
+        others = [other for other in drawn if other.facts != plan.facts]
         unseen = trained.lacks(plan_rows(model.codec, others))
         reordered += itertools.islice(itertools.compress(others, unseen), _ORDERS_PER_ITEM)
     return reordered

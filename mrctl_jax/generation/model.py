@@ -22,6 +22,7 @@ from mrctl_jax.generation.splitting import Splitter
 from mrctl_jax.generation.writer import Asked, Writer
 from mrctl_jax.plan import Plan, Realizer, Result, Schema, Verdict
 from mrctl_jax.plan.composer import Composer
+from mrctl_jax.plan.statements import Statements
 from mrctl_jax.storage import ModelDirectory, Network
 from mrctl_jax.verification.trained import TrainedVerifier
 
@@ -48,6 +49,17 @@ class _Vouching:
         return [_as_planned(self.codec, plan, self.codec.split(plan, text)) for plan, text in pairs]
 
 
+@dataclasses.dataclass(frozen=True)
+class _Brief:
+    """A `Realizer` that asks another for short texts, where the plan leaves the length open."""
+
+    realizer: Realizer
+    name = SAMPLE
+
+    def realize(self, plans: Sequence[Plan]) -> Sequence[Sequence[str]]:
+        return self.realizer.realize([dataclasses.replace(p, length=p.length or "short") for p in plans])
+
+
 class Model(Writer):
     """A generator under a verifier.
 
@@ -72,6 +84,11 @@ class Model(Writer):
     def schema(self) -> Schema:
         """The attributes and values that plans may have."""
         return self.codec.schema
+
+    @property
+    def statements(self) -> Statements:
+        """Each fact as a sentence, by this model's templates, as `NliVerifier` takes them."""
+        return Statements(self.directory.templates)
 
     @property
     def checksum(self) -> str:
@@ -121,7 +138,10 @@ class Model(Writer):
         # Samples differ from each other by more than beams do.
         first = [] if asked.wanted == 1 else [CONSENSUS, GREEDY, SAMPLE]
         default = [name for name in dict.fromkeys([*first, *own]) if name != CONSENSUS or self.voters]
-        return [self._rung(step, own, asked) for step in steps or default]
+        rungs = [self._rung(step, own, asked) for step in steps or default]
+        if asked.max_chars and not steps and "length" in self.codec.controls:
+            rungs.insert(-2, self._rung(_Brief(own[SAMPLE]), own, asked))
+        return rungs
 
     @functools.cached_property
     def _planner(self) -> Planner:

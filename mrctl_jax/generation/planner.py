@@ -8,7 +8,7 @@ from jaxtyping import Float
 
 from mrctl_jax.data.codec import Codec, Rows
 from mrctl_jax.errors import unknown
-from mrctl_jax.plan import Fact, Plan
+from mrctl_jax.plan import ACT, Fact, Plan
 from mrctl_jax.special_tokens import END, START
 
 _PRIOR = 5  # a pair of facts needs about this many chances to outweigh its attributes' habit
@@ -61,7 +61,7 @@ class Planner:
         )
         spans = itertools.pairwise((0, *(plan.breaks or [len(plan.facts)])))
         sentences = [sorted(plan.facts[a:b], key=token.__getitem__) for a, b in spans]
-        said: list[Fact] = []
+        said = list(plan.facts[: plan.act is not None])
         if focus is not None:
             facts, name = (
                 {fact.attribute: fact for fact in plan.facts},
@@ -69,11 +69,13 @@ class Planner:
             )
             if name not in facts:
                 raise unknown("focus for this plan,", focus, facts)
-            said = [facts[name]]
-            sentences.sort(key=lambda sentence: said[0] not in sentence)
+            said = list(dict.fromkeys([*said, facts[name]]))
+            sentences.sort(key=lambda sentence: said[-1] not in sentence)
         for sentence in sentences:
             while left := [fact for fact in sentence if fact not in said]:
                 rates = self.rates[token[said[-1]] if said else START]
                 said.append(left[rates[[token[fact] for fact in left]].argmax()])
-        breaks = tuple(itertools.accumulate(map(len, sentences))) if plan.breaks else ()
+        sizes = (sum(fact.attribute != ACT for fact in sentence) for sentence in sentences)
+        ends = itertools.accumulate(sizes, initial=plan.act is not None)
+        breaks = tuple(dict.fromkeys(list(ends)[1:])) if plan.breaks else ()
         return Plan(tuple(said), breaks, plan.length)

@@ -40,6 +40,8 @@ class Splitter:
     def _cut(self, plan: Plan) -> list[tuple[Plan, str]]:
         """The plan of each sentence, and what is to replace the name that was lent to it."""
         facts = plan.facts
+        if plan.act is not None:
+            return []  # an act is a matter of the whole text
         subject = [fact for fact in facts if fact.attribute == self.codec.schema.subject]
         count = -(-len(facts) // _MOST_FACTS)
         breaks = plan.breaks or sorted({-(-len(facts) * i // count) for i in range(1, count + 1)})

@@ -1,15 +1,19 @@
 """Setting up an evaluation: the weights, the corpus that they were trained on, and its judge."""
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 from pathlib import Path
 
-from mrctl_jax import processes
-from mrctl_jax.data.corpus import Corpus, DataSettings, load_corpus
+from mrctl_jax.data.corpus import Corpus, DataSettings
 from mrctl_jax.errors import InputError
-from mrctl_jax.evaluation.suite import JUDGES, Suite
+from mrctl_jax.evaluation.suite import Suite
 from mrctl_jax.generation.model import Model
+from mrctl_jax.pipeline.corpora import prepare
+from mrctl_jax.plan import Verifier
+from mrctl_jax.verification.e2e_judge import RuleVerifier
+from mrctl_jax.verification.entailment import NliVerifier
+from mrctl_jax.verification.listings_judge import ListingsJudge
+from mrctl_jax.verification.viggo_judge import ViggoJudge
 from mrctl_jax.pipeline.settings import Settings, load_settings
 from mrctl_jax.storage import ModelDirectory, Network, architecture
 from mrctl_jax.training import checkpoints
@@ -42,11 +46,12 @@ def data_of(model: Model | None, source: str = "", data_dir: str = "") -> DataSe
     )
 
 
-def corpus_of(data: DataSettings) -> Corpus:
-    """The corpus. The first process reads it before the others, since that may build it."""
-    load = functools.cache(lambda: load_corpus(data))
-    processes.on_first(load)
-    return load()
+def judge_of(name: str, model: Model | None = None) -> Verifier | None:
+    """One of the `JUDGES`. NLI takes the templates of the model, if there is one."""
+    if name == "nli":
+        return NliVerifier(statements=model.statements if model else None, pointing=False)
+    rules = {"e2e": RuleVerifier, "viggo": ViggoJudge, "listings": ListingsJudge}
+    return rules[name]() if name else None
 
 
 def suite_for(
@@ -59,4 +64,5 @@ def suite_for(
 ) -> Suite:
     """The suite on `split`: by default the development set if there is one, else the test set."""
     split = split or ("development" if data.development else "test")
-    return Suite(model, corpus or corpus_of(data), split, JUDGES.get(data.domain), with_meteor)
+    corpus = corpus or prepare(data).corpus
+    return Suite(model, corpus, split, judge_of(data.judge_name, model), with_meteor)

@@ -12,11 +12,12 @@ from mrctl_jax.data.corpus import load_corpus
 from mrctl_jax.data.ordering import NONE
 from mrctl_jax.evaluation.accuracy import accepted, mrcheck, share
 from mrctl_jax.evaluation.references import score_against
-from mrctl_jax.evaluation.suite import JUDGES, reorder, with_own_labels
+from mrctl_jax.evaluation.suite import reorder, with_own_labels
 from mrctl_jax.files import write_json
 from mrctl_jax.generation.model import Model
 from mrctl_jax.generation.realizers import BEAM, GREEDY
 from mrctl_jax.locking import exclusive
+from mrctl_jax.pipeline.evaluating import judge_of
 from mrctl_jax.pipeline.settings import Settings, load_settings
 from mrctl_jax.pipeline.stages import run
 from mrctl_jax.plan import Example, Plan, Result, Verdict, Verifier
@@ -70,7 +71,7 @@ def reproduce(
             _train(name, settings, workdir)
         data, results = configs["paper"].data, {}
         test = load_corpus(data)["development" if data.development else "test"]
-        bench = _Bench(test, Model(workdir / "paper"), JUDGES.get(data.domain), with_meteor)
+        bench = _Bench(test, Model(workdir / "paper"), judge_of(data.judge_name), with_meteor)
         for name in configs:
             model, path = Model(workdir / name), workdir / name / RESULTS
             stamp = [model.checksum, bench.checker.checksum, with_meteor]

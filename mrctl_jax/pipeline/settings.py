@@ -52,6 +52,7 @@ class Settings:
     example: str
     order: str = ENCODER
     consensus: int = 0
+    start: str = ""
 
     def __post_init__(self) -> None:
         for what, names, valid in (
@@ -67,6 +68,8 @@ class Settings:
             raise ValueError(f"consensus must be 0, or from 2 to {_MOST_VOTERS}")
         if self.order != ENCODER and (self.controls or self.data.wrong):
             raise ValueError("controls and data.wrong need the order in the encoder")
+        if self.order != ENCODER and self.data.is_own:
+            raise ValueError("your own corpus needs the order in the encoder")
         if self.order != NONE and self.data.corpus == "e2e_original":
             raise ValueError("e2e_original has no order labels, so order must be none")
         if self.order == NONE and "augment" in self.stages:

@@ -19,7 +19,8 @@ from mrctl_jax.errors import InputError
 from mrctl_jax.evaluation import report
 from mrctl_jax.generation.model import Model
 from mrctl_jax.locking import exclusive
-from mrctl_jax.pipeline.evaluating import corpus_of, suite_for
+from mrctl_jax.pipeline.corpora import prepare
+from mrctl_jax.pipeline.evaluating import suite_for
 from mrctl_jax.pipeline.settings import STAGES, Role, Settings
 from mrctl_jax.pipeline.workdir import Record, adopt
 from mrctl_jax.plan import Example
@@ -37,6 +38,7 @@ from mrctl_jax.synthesis import (
     summary,
 )
 from mrctl_jax.training import DivergedError, Recipe, fit
+from mrctl_jax.training.transfer import transfer
 
 _ROLES = ("verifier", "generator")
 _NEEDS = {"augment": _ROLES, "retrain": ("augment",), "evaluate": _ROLES}
@@ -66,7 +68,9 @@ def run(settings: Settings, workdir: str | Path) -> None:
 class _Run:
     def __init__(self, settings: Settings, workdir: Path) -> None:
         self.settings, self.workdir = settings, workdir
-        self.corpus = corpus_of(settings.data)
+        self._start = ModelDirectory(settings.start) if settings.start else None
+        self._prepared = prepare(settings.data)
+        self.corpus = self._prepared.corpus
         self.record = Record(workdir, self.corpus)
         for stage in settings.stages:
             for need in set(_NEEDS.get(stage, ())) - {*settings.stages, *self.record.finished}:
@@ -86,9 +90,10 @@ class _Run:
 
     def _prepare(self) -> None:
         """Adds whichever of the parts that need no training the workdir lacks."""
-        settings, train = self.settings, self.corpus["train"]
+        settings, train, templates = self.settings, self.corpus["train"], self._prepared.templates
         if not (self.workdir / MANIFEST).exists():
-            learned = learn_codec(train, settings.data, settings.controls, settings.order)
+            self._prepared.write_changes(self.workdir / "refinement.jsonl")
+            learned = learn_codec(train, settings.data, settings.controls, settings.order, templates)
             ModelDirectory.create(self.workdir, dataclasses.asdict(settings), learned)
         directory, codec = self.directory, self.codec
         if "held_out_plans" not in directory:
@@ -100,14 +105,17 @@ class _Run:
             directory.save_plans("held_out_plans", held_out)
         if "lexicon" not in directory:
             texts = [lesson.text for lesson in self._corpus_lessons]
-            directory.save_templates(settings.data.templates())
+            directory.save_templates(templates)
             directory.save_lexicon(Lexicon.learn(codec.schema, texts))
 
     def train(self, name: str) -> None:
         role: Role = getattr(self.settings, name)
         model = architecture(name, role.model, self.codec)
         params = jax.jit(model.initial_params)(jax.random.key(self.settings.seed))
-        self._fit(name, name, Network(model, params), role.train, self._training)
+        start = Network(model, params)
+        if self._start:
+            start = transfer(self._start, name, start, self.codec)
+        self._fit(name, name, start, role.train, self._training)
 
     def augment(self) -> None:
         folder = self.workdir / "augment"
@@ -145,7 +153,7 @@ class _Run:
             rows = np.unique(plan_rows(self.codec, plans), axis=0)
             processes.on_first(lambda: directory.save_plans("composed_plans", rows))
         lessons = [*self._corpus_lessons, *self._lessons(synthesized)]
-        return Curriculum(self.codec, directory.lexicon, data, lessons, plans, self.settings.seed)
+        return Curriculum(self.codec, directory.lexicon, directory.templates, data, lessons, plans, self.settings.seed)
 
     @functools.cached_property
     def _corpus_lessons(self) -> list[Lesson]:
@@ -162,7 +170,7 @@ class _Run:
         lessons = self._lessons([e for e in examples if self.codec.knows(e.plan)])
         data, seed = self.settings.data, self.settings.seed
         data = dataclasses.replace(data, swapped=0, wrong=min(data.wrong, len(lessons)))
-        return Curriculum(self.codec, self.directory.lexicon, data, lessons, (), seed)
+        return Curriculum(self.codec, self.directory.lexicon, self.directory.templates, data, lessons, (), seed)
 
     def _fit(self, role: str, name: str, start: Network, recipe: Recipe, data: Curriculum) -> None:
         pairs = getattr(data, role)(), getattr(self._validation, role)()

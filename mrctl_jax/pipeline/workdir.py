@@ -12,7 +12,7 @@ from mrctl_jax.pipeline.settings import Settings, Tuning, from_config, leaves
 from mrctl_jax.storage.parts import MANIFEST, Parts
 
 # These never change what has been trained.
-_FREE = ("stages", "data.source", "data.data_dir", "example")
+_FREE = ("stages", "data.source", "data.data_dir", "data.judge", "example")
 
 # More epochs, or more voters, reopen a stage.
 _REOPENS = {

@@ -11,8 +11,8 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mrctl_jax.plan.english import fill, indefinite_article, placeholder
-from mrctl_jax.plan.notation import Plan
+from mrctl_jax.plan.english import fill, indefinite_article, listed, placeholder
+from mrctl_jax.plan.notation import Fact, Plan
 from mrctl_jax.plan.schema import Schema
 from mrctl_jax.plan.templates import Choices, Templates, Wording
 
@@ -182,7 +182,7 @@ def _listed(parts: Sequence[str]) -> str:
     shared = len(others) == 1 and verb in ("is ", "has ") and others[0].startswith(verb)
     if shared and not any(part.startswith(binding) for part in parts):
         last = last.removeprefix(verb)
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed([*others, last])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -195,21 +195,38 @@ class Composer:
     seed: int = 0
     name = "templates"
 
+    def can_say(self, plan: Plan) -> bool:
+        """Whether statements can do for a plan: its act has a closing, and it asks for no value."""
+        closed = plan.act is None or self.templates.closing(plan.act) is not None
+        return closed and all(fact.value for fact in plan.facts)
+
+    def _units(self, plan: Plan) -> Iterator[tuple[Fact, int]]:
+        """Each fact, or run of a list's items as one, and how many facts have then been said."""
+        items = []
+        for said, (name, value) in list(enumerate(plan.facts, 1))[plan.act is not None :]:
+            items.append(value)
+            goes_on = said < len(plan.facts) and plan.facts[said].attribute == name
+            if not goes_on or said in plan.breaks or not self.templates.says_any(name):
+                yield Fact(name, listed(items)), said
+                items = []
+
     def compose(self, plan: Plan, rng: random.Random) -> tuple[tuple[int, ...], str]:
         """The sentence breaks and the text of a resolved plan, with placeholders."""
-        copied, name = self.schema.copied(plan), None
-        run = [self.templates.wording(fact, fact.attribute in copied) for fact in plan.facts]
-        for i, fact in enumerate(plan.facts):
+        (facts, ends), copied = zip(*self._units(plan), strict=True), self.schema.copied(plan)
+        run, name = [self.templates.wording(f, f.attribute in copied) for f in facts], None
+        for i, fact in enumerate(facts):
             if fact.attribute == self.schema.subject:
                 slot = placeholder(fact.attribute)
                 run[i] = name = Wording((f"is called {slot}",), noun=(slot,))
         grammar = _Grammar(name, self.templates.nouns, rng)
         if plan.breaks:
-            spans = itertools.pairwise((0, *plan.breaks))
+            breaks = tuple(i for i, said in enumerate(ends, 1) if said in plan.breaks)
+            spans = itertools.pairwise((0, *breaks))
             texts = [grammar.sentence(tuple(run[a:b]), not a).text for a, b in spans]
-            return plan.breaks, " ".join(texts)
-        breaks, texts = grammar.text(tuple(run))
-        return breaks, " ".join(texts)
+        else:
+            breaks, texts = grammar.text(tuple(run))
+        closing = plan.act and self.templates.closing(plan.act)
+        return tuple(ends[i - 1] for i in breaks), " ".join(filter(None, [*texts, closing]))
 
     def realize(self, plans: Sequence[Plan]) -> list[list[str]]:
         """Some wordings of each plan, which depend on the plan and the seed alone."""
@@ -217,6 +234,6 @@ class Composer:
 
     def _candidates(self, plan: Plan) -> list[str]:
         rng = random.Random(f"{self.seed} {Plan(self.schema.anonymous(plan), plan.breaks)}")
-        draws = _DRAWS_FOR_LENGTH if plan.length else self.draws
+        draws = (_DRAWS_FOR_LENGTH if plan.length else self.draws) * self.can_say(plan)
         texts = dict.fromkeys(self.compose(plan, rng)[1] for _ in range(draws))
         return [fill(text, self.schema.copied(plan)) for text in texts]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 NEGATIONS = frozenset({"not", "n't", "no", "non", "never", "hardly", "without"})
 FUNCTION_WORDS = frozenset(
@@ -61,6 +61,11 @@ def indefinite_article(phrase: str) -> str:
     ['an', 'a', 'an', 'an', 'a']
     """
     return "an" if _VOWEL_SOUND.match(unicodedata.normalize("NFD", phrase)) else "a"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Items with commas between them, and "and" before the last."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def with_article(name: str) -> str:

@@ -40,7 +40,8 @@ def _patterns(example: Example, subject: str | None) -> Iterator[tuple[Fact, str
             sentence = sentence[: span.start] + slot + sentence[span.stop :]
         pattern = _ARTICLE.sub("", _PRONOUN.sub(SUBJECT, sentence).rstrip(".! "))
         if pattern.count(SUBJECT) == 1 and (quoted == 1 or not (quoted or isinstance(fact, Triple))):
-            yield Fact(fact.attribute, ANY if quoted else fact.value), pattern, about
+            singular = fact.value == "1" and not isinstance(fact, Triple)
+            yield Fact(fact.attribute, ANY if quoted and not singular else fact.value), pattern, about
 
 
 def learn_templates(examples: Iterable[Example], subject: str | None = None) -> Templates:

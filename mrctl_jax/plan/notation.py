@@ -137,9 +137,12 @@ class Plan:
         return [said for run in runs if (said := tuple(f for f in run if f.attribute != ACT))]
 
     def shuffled(self, rng: random.Random) -> "Plan":
-        """The same facts in a random order, without controls."""
-        spoken = self.spoken
-        return Plan((*self.facts[: -len(spoken) or None], *rng.sample(spoken, len(spoken))))
+        """The same facts in a random order, without controls. The items of a list stay together."""
+        lists: dict[str, list[Fact]] = {}
+        for fact in self.spoken:
+            lists.setdefault(fact.attribute, []).append(fact)
+        drawn = rng.sample(list(lists.values()), len(lists))
+        return Plan(tuple(itertools.chain(self.facts[: self.act is not None], *drawn)))
 
     def __str__(self) -> str:
         marks = [". " if said in self.breaks else ", " for said in range(1, len(self.facts) + 1)]

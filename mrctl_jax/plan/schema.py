@@ -9,13 +9,15 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 from mrctl_jax.errors import InputError, unknown
-from mrctl_jax.plan.notation import Example, Fact, Plan, Triple
+from mrctl_jax.plan.notation import ACT, Example, Fact, Plan, Triple
 
 # An attribute is copied when it has many values, and texts nearly always quote them.
 _COPIED_MIN_VALUES = 16
 _COPIED_MIN_SHARE = 0.98
 _OPEN_MIN_SHARE = 0.95  # with fewer values, it may still take new ones
 
+WORDED = ("", "0", "1")  # values of a copied attribute that change the words around them
+NAMING = ("name", "title")
 LIST_SEPARATOR = re.compile(r", +|(?<!\d),(?!\d) *|; *")
 
 
@@ -40,11 +42,12 @@ class Attribute:
 
     Attributes:
         name: As written in an MR.
-        values: Those that it is known to take. Empty if it is copied.
+        values: Those that it is known to take. If it is copied, only any of `WORDED`.
         copied: Whether it takes any value, which the text then has word for word.
         required: Whether every plan has it.
         aliases: Pairs of another spelling and the value that it means.
         open: Whether it takes a value beside `values`, which is then copied.
+        many: Whether it takes a list, each item of which is a fact.
     """
 
     name: str
@@ -53,6 +56,7 @@ class Attribute:
     required: bool = False
     aliases: tuple[tuple[str, str], ...] = ()
     open: bool = False
+    many: bool = False
 
     @property
     def stand_in(self) -> str:
@@ -61,7 +65,7 @@ class Attribute:
 
     def copies(self, value: str) -> bool:
         """Whether the text has `value` as typed, in place of a wording that was learned."""
-        return self.copied or (self.open and value not in self.values)
+        return (self.copied or self.open) and value not in self.values
 
     @functools.cached_property
     def _spellings(self) -> dict[str, str]:
@@ -70,7 +74,7 @@ class Attribute:
 
     def resolve(self, value: str) -> str:
         """The schema's spelling of `value`, or `value` itself if it is copied."""
-        if not value.strip():
+        if not value.strip() and value not in self.values:
             raise InputError(f"{self.name} has an empty value")
         if self.copied or value in self.values:
             return value
@@ -86,24 +90,32 @@ class Schema:
     attributes: tuple[Attribute, ...]
 
     @classmethod
-    def learn(cls, examples: Sequence[Example], *, opening: bool = False) -> "Schema":
-        """Finds the attributes, their values, and which are copied, required or if asked open."""
+    def learn(
+        cls, examples: Sequence[Example], *, opening: bool = False, numbers: bool = False
+    ) -> "Schema":
+        """Finds the attributes, their values, and which are copied, required or lists.
+
+        With `opening`, one whose few values are quoted is open. With `numbers`, one whose values all
+        have digits is copied, however few they are.
+        """
         values: dict[str, list[str]] = collections.defaultdict(list)
-        quoted: collections.Counter[str] = collections.Counter()
+        quoted: dict[str, list[bool]] = collections.defaultdict(list)
+        plans: collections.Counter[str] = collections.Counter()
         for plan, text in examples:
+            plans.update(dict(plan.facts).keys())
             for name, value in plan.facts:
                 values[name].append(value)
-                quoted[name] += value.casefold() in text.casefold()
+                quoted[name] += [value.casefold() in text.casefold()] * (value not in WORDED[:2])
         attributes = []
         for name, seen in values.items():
-            distinct = tuple(sorted(set(seen)))
-            share = quoted[name] / len(seen)
-            copied = len(distinct) >= _COPIED_MIN_VALUES and share >= _COPIED_MIN_SHARE
-            required = len(seen) == len(examples)
+            distinct, many = tuple(sorted(set(seen))), len(seen) > plans[name]
+            share = sum(quoted[name]) / max(1, len(quoted[name])) * (name != ACT and not many)
+            varied = is_open_ended(set(seen) - {""}) if numbers else len(distinct) >= _COPIED_MIN_VALUES
+            copied = varied and share >= _COPIED_MIN_SHARE
             is_open = opening and not copied and share >= _OPEN_MIN_SHARE
-            attributes.append(
-                Attribute(name, () if copied else distinct, copied, required, open=is_open)
-            )
+            listed = tuple(value for value in distinct if value in WORDED or not copied)
+            required = plans[name] == len(examples)
+            attributes.append(Attribute(name, listed, copied, required, open=is_open, many=many))
         return cls(tuple(attributes))
 
     def with_aliases(self, aliases: Sequence[str]) -> "Schema":
@@ -120,7 +132,7 @@ class Schema:
     @functools.cached_property
     def subject(self) -> str | None:
         """The attribute that names what a plan is about, if there is one."""
-        return next((a.name for a in self.attributes if a.copied and a.required), None)
+        return next((a.name for a in self.attributes if a.copied and a.name.lower() in NAMING), None)
 
     @functools.cached_property
     def _by_name(self) -> dict[str, Attribute]:
@@ -130,6 +142,10 @@ class Schema:
     @functools.cached_property
     def _listed(self) -> frozenset[Fact]:
         return frozenset(Fact(a.name, value) for a in self.attributes for value in a.values)
+
+    @functools.cached_property
+    def _lists(self) -> frozenset[str]:
+        return frozenset(attribute.name for attribute in self.attributes if attribute.many)
 
     @functools.cached_property
     def _required(self) -> frozenset[str]:
@@ -144,15 +160,35 @@ class Schema:
 
     def resolve(self, plan: Plan) -> Plan:
         """`plan` in the schema's spelling. Raises `InputError` if it is outside the schema."""
+        if self._lists:
+            plan = self._itemised(plan)
         facts = tuple(f if f in self._listed else self._resolve_fact(f) for f in plan.facts)
         if len(names := dict(facts).keys()) < len(facts):
-            [(name, _)] = collections.Counter(fact.attribute for fact in facts).most_common(1)
-            raise InputError(f"the attribute {name} is repeated")
+            keys = (fact if fact.attribute in self._lists else fact.attribute for fact in facts)
+            [(name, count)] = collections.Counter(keys).most_common(1)
+            if count > 1:
+                raise InputError(f"the attribute {name} is repeated")
+        if ACT in self._required - names:
+            acts = ", ".join(self[ACT].values)
+            raise InputError(f"the plan needs a dialogue act, as in ACT(facts), one of: {acts}")
+        if any(fact.attribute == ACT for fact in facts[1:]):
+            raise InputError("the dialogue act must come first")
         if lacking := self._required - names:
             raise InputError(f"the plan lacks {min(lacking)}, which every plan here needs")
-        if not facts:
+        if not Plan(facts).spoken:
             raise InputError("the plan has no facts")
         return plan if facts == plan.facts else Plan(facts, plan.breaks, plan.length)
+
+    def _itemised(self, plan: Plan) -> Plan:
+        items = [
+            [Fact(fact.attribute, item) for item in LIST_SEPARATOR.split(fact.value)]
+            if self[fact.attribute].many
+            else [fact]
+            for fact in plan.facts
+        ]
+        ends = list(itertools.accumulate(map(len, items)))
+        breaks = tuple(ends[said - 1] for said in plan.breaks)
+        return Plan(tuple(itertools.chain(*items)), breaks, plan.length)
 
     def _resolve_fact(self, fact: Fact) -> Fact:
         if isinstance(fact, Triple):

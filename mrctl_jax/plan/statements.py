@@ -5,20 +5,20 @@ import re
 from collections.abc import Sequence
 
 from mrctl_jax.errors import InputError
-from mrctl_jax.plan.english import attribute_words, fill, with_article
+from mrctl_jax.plan.english import attribute_words, fill, listed, with_article
 from mrctl_jax.plan.entities import as_words, entities
 from mrctl_jax.plan.notation import Fact, Plan, Triple
+from mrctl_jax.plan.schema import NAMING
 from mrctl_jax.plan.templates import SUBJECT, Templates
 
 MAX_FACTS = 64
-_NAMING = ("name", "title")
 _OF_SUBJECT = re.compile(rf"\b([Tt])he ([^{{}}]+) of {re.escape(SUBJECT)}")
 
 
 def naming_fact(plan: Plan, subject: str | None = None) -> Fact | None:
     """The fact that names what the others are about: that of `subject`, or `name` or `title`."""
     facts = {f.attribute.casefold(): f for f in plan.facts if not isinstance(f, Triple)}
-    return next(filter(None, map(facts.get, ((subject or "").casefold(), *_NAMING))), None)
+    return next(filter(None, map(facts.get, ((subject or "").casefold(), *NAMING))), None)
 
 
 def _about(pattern: str, subject: str | None, value: str) -> str:
@@ -32,7 +32,7 @@ def _about(pattern: str, subject: str | None, value: str) -> str:
 
 def _sentence(clauses: Sequence[str], names: Sequence[str]) -> str:
     """Joins clauses. A name that opens the sentence keeps its letter case."""
-    text = " and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+    text = listed(clauses)
     first = text[0] if text.startswith(tuple(names)) else text[0].upper()
     return first + text[1:] + "." * (not text.endswith((".", "!", "?")))
 
@@ -68,7 +68,7 @@ class Statements:
             names = (with_article(as_words(name)) for name in entities(fact))
             return _about(self.templates.pattern(fact), *names)
         if fact == name:
-            is_name = fact.attribute.casefold() in _NAMING
+            is_name = fact.attribute.casefold() in NAMING
             said = "it is called" if is_name else f"its {attribute_words(fact.attribute)} is"
             return f"{said} {fact.value}"
         return _about(self.templates.pattern(fact), name.value if name and named else None, fact.value)

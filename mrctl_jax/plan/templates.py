@@ -150,6 +150,14 @@ class Templates:
         """Claims outside the schema, as clauses or sentences, for the verifier to learn from."""
         return tuple(self._content.get("asides", []))
 
+    def closing(self, act: str) -> str | None:
+        """The sentence that makes statements a dialogue act: empty if none is needed, else None."""
+        return ({"inform": ""} | self._content.get("acts", {})).get(act)
+
+    def says_any(self, attribute: str) -> bool:
+        """Whether a table serves every value of an attribute."""
+        return Fact(attribute, ANY) in self._tables
+
     def extra_words(self, attribute: str) -> list[str]:
         """Words that a generated text may use for an attribute, or for `*` in any text."""
         return self._content.get("words", {}).get(attribute, "").lower().split()
@@ -175,7 +183,7 @@ class Templates:
 
     def phrases(self, denials: bool = False) -> Iterator[str]:
         """Every wording that a right text may have, or else every denial, without its value."""
-        yield from () if denials else self.nouns
+        yield from () if denials else (*self.nouns, *self._content.get("acts", {}).values())
         for wording in self._tables.values():
             for form, choices in wording.of("").forms().items():
                 if (form == "denial") == denials and form != "sentence":

@@ -18,7 +18,8 @@ from mrctl_jax.generation.model import Model
 from mrctl_jax.interrupts import deferred_signals
 from mrctl_jax.locking import exclusive
 from mrctl_jax.synthesis.journal import Journal
-from mrctl_jax.synthesis.space import PlanSet, PlanSpace, Walk
+from mrctl_jax.synthesis.observed import space_of
+from mrctl_jax.synthesis.space import PlanSet, Walk
 from mrctl_jax.synthesis.tally import Quotas, Tally
 
 ACCEPTED, BALANCED, FAILURES = "accepted.jsonl", "balanced.jsonl", "failures.jsonl"
@@ -60,7 +61,7 @@ def augment(
     seed = directory.config["seed"] if seed is None else seed
     if orders < 1 or seed < 0:
         raise InputError("orders must be positive, and seed not negative")
-    space = PlanSpace(codec)
+    space = space_of(codec, directory.plans("training_plans"))
     walk = space.walk_all(span, seed) if span else space.walk(orders, seed)
     settings = {"range": [walk.indices.start, walk.indices.stop]} if span else {"orders": orders}
     settings |= {"seed": seed, "failures_only": failures_only, "until_balanced": until_balanced}
@@ -78,7 +79,7 @@ class _Pass:
         self.failures_only, self.until_balanced = failures_only, until_balanced
         training, held_out = map(model.directory.plans, ("training_plans", "held_out_plans"))
         self.known = PlanSet(training, held_out)
-        self.quotas, self.tally = Quotas(training, len(model.schema.attributes)), Tally(model.codec)
+        self.quotas, self.tally = Quotas(training, model.codec.most_facts), Tally(model.codec)
 
     def run(self, journal: Journal) -> dict[str, Any]:
         """Works through the blocks that the journal lacks, and returns the counts of all."""

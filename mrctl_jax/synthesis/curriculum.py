@@ -12,7 +12,7 @@ from mrctl_jax.data.corpus import DataSettings
 from mrctl_jax.data.lessons import Lesson, generator_pairs, verifier_pairs
 from mrctl_jax.data.lexicon import Lexicon
 from mrctl_jax.data.licences import with_licences
-from mrctl_jax.plan import Plan
+from mrctl_jax.plan import Plan, Templates
 from mrctl_jax.plan.composer import Composer
 from mrctl_jax.synthesis.right_texts import compose, curate, swap_values, without_padding
 from mrctl_jax.synthesis.wrong_texts import Spoiler
@@ -27,6 +27,7 @@ class Curriculum:
     Attributes:
         codec: The vocabularies.
         lexicon: Which words go with which fact.
+        templates: What composed texts are made of.
         data: How many texts of each kind to make.
         corpus: The lessons of the corpus itself.
         plans: The plans to compose texts for.
@@ -35,6 +36,7 @@ class Curriculum:
 
     codec: Codec
     lexicon: Lexicon
+    templates: Templates
     data: DataSettings
     corpus: Sequence[Lesson]
     plans: Sequence[Plan]
@@ -53,7 +55,7 @@ class Curriculum:
 
     @functools.cached_property
     def _composed(self) -> list[Lesson]:
-        composer = Composer(self.codec.schema, self.data.templates())
+        composer = Composer(self.codec.schema, self.templates)
         return compose(composer, self.plans, self._rng("composed"))
 
     def generator(self) -> Pairs:
@@ -61,7 +63,7 @@ class Curriculum:
         lessons = [*self._curated, *self._swapped, *self._composed]
         lessons += self._curated if self._composed else []
         if self.data.curated:
-            codec = with_licences(self.codec, self.lexicon, self.data.templates())
+            codec = with_licences(self.codec, self.lexicon, self.templates)
             lessons = without_padding(codec, lessons)
         return generator_pairs(self.codec, lessons, self.seed)
 
@@ -71,9 +73,7 @@ class Curriculum:
         made = [*self._swapped, *self._rng("some").sample(self._composed, most)]
         lessons = [*self.corpus, *made]
         if self.data.wrong:
-            templates, rng = self.data.templates(), self._rng("wrong")
-            wrong = Spoiler(self.codec, self.lexicon, templates, lessons, rng).spoil(
-                self.data.wrong
-            )
+            spoiler = Spoiler(self.codec, self.lexicon, self.templates, lessons, self._rng("wrong"))
+            wrong = spoiler.spoil(self.data.wrong)
             lessons += [*self.corpus] * (math.ceil(len(wrong) / len(self.corpus)) - 1) + wrong
         return verifier_pairs(self.codec, lessons, self.seed)

@@ -10,7 +10,8 @@ from mrctl_jax.data.corpus import DEVELOPMENT_SEED, Corpus
 from mrctl_jax.generation.planner import Planner
 from mrctl_jax.plan import Plan
 from mrctl_jax.storage import ModelDirectory
-from mrctl_jax.synthesis.space import PlanSet, PlanSpace, count_facts
+from mrctl_jax.synthesis.observed import space_of
+from mrctl_jax.synthesis.space import PlanSet, count_facts
 
 _DEVELOPMENT_PLANS = 250  # for each number of facts
 _MOST_ROUNDS = 10
@@ -29,15 +30,17 @@ def plans_to_compose(directory: ModelDirectory, each: int, seed: int) -> list[Pl
     They are picked from `each` for every number of facts, or a few rounds of all that there are.
     """
     codec, rng = directory.codec, random.Random(seed)
-    rows = PlanSpace(codec).sample_evenly(each, seed, PlanSet(directory.plans("held_out_plans")))
+    training = directory.plans("training_plans")
+    rows = space_of(codec, training).sample_evenly(each, seed, PlanSet(directory.plans("held_out_plans")))
     sizes = np.bincount(count_facts(rows))
     rows = np.repeat(rows, np.minimum(each // sizes[count_facts(rows)], _MOST_ROUNDS), axis=0)
-    naturalness = Planner.learn(codec, directory.plans("training_plans")).naturalness(rows)
+    naturalness = Planner.learn(codec, training).naturalness(rows)
     plans = []
     for row, natural in zip(rows.tolist(), naturalness > _NATURAL, strict=True):
         facts, density = codec.decode_plan(row).facts, rng.random() * 0.7
         if rng.random() < _BREAKS_SHARE and "sentences" in codec.controls:
-            inner = (said for said in range(1, len(facts)) if rng.random() < density)
+            first = 1 + (Plan(facts).act is not None)
+            inner = (said for said in range(first, len(facts)) if rng.random() < density)
             plans.append(Plan(facts, (*inner, len(facts))))
         elif not natural:
             plans.append(Plan(facts))
@@ -47,5 +50,6 @@ def plans_to_compose(directory: ModelDirectory, each: int, seed: int) -> list[Pl
 def development_plans(codec: Codec, corpus: Corpus) -> list[Plan]:
     """The sampled half of the development set: plans in random order that no split has."""
     known = PlanSet(*(plan_rows(codec, (e.plan for e in split)) for split in corpus.values()))
-    rows = PlanSpace(codec).sample_evenly(_DEVELOPMENT_PLANS, DEVELOPMENT_SEED, known)
+    space = space_of(codec, plan_rows(codec, (example.plan for example in corpus["train"])))
+    rows = space.sample_evenly(_DEVELOPMENT_PLANS, DEVELOPMENT_SEED, known)
     return [codec.decode_plan(row) for row in rows.tolist()]

@@ -68,7 +68,7 @@ def swap_values(
     uses = collections.Counter(fact for lesson in lessons for fact in lesson.plan.facts)
     made = []
     for attribute in (a for a in lexicon.schema.attributes if a.open):
-        shapes = {value: (len(value.split()), value.islower()) for value in attribute.values}
+        shapes = {value: (len(value.split()), value.islower()) for value in attribute.values if value}
         [(usual, _)] = collections.Counter(shapes.values()).most_common(1)
         sources = [
             (lesson, fact, spans[0])
@@ -77,7 +77,7 @@ def swap_values(
             if fact.attribute == attribute.name and shapes.get(fact.value) == usual
             if len(spans := lexicon.quoted(fact, lower(lesson.words))) == 1
         ]
-        for value in (*(v for v in attribute.values if shapes[v] == usual), attribute.stand_in):
+        for value in (*(v for v in attribute.values if shapes.get(v) == usual), attribute.stand_in):
             new = Fact(attribute.name, value)
             said = [placeholder(new.attribute)] if attribute.copies(value) else tokenize(value)
             for lesson, old, span in rng.sample(
@@ -95,7 +95,7 @@ def swap_values(
 def compose(composer: Composer, plans: Sequence[Plan], rng: random.Random) -> list[Lesson]:
     """The templates' text for each plan, now and then with an unseen value."""
     schema, made = composer.schema, []
-    for plan in plans:
+    for plan in filter(composer.can_say, plans):
         facts = tuple(
             Fact(name, schema[name].stand_in)
             if schema[name].open and rng.random() < _UNSEEN_SHARE
@@ -104,7 +104,7 @@ def compose(composer: Composer, plans: Sequence[Plan], rng: random.Random) -> li
         )
         plan = Plan(facts, plan.breaks)
         breaks, text = composer.compose(plan, rng)
-        names = {name: f"\u2588{i}" for i, name in enumerate(schema.copied(plan))}
+        names = {name: f"\u2588{i}\u2588" for i, name in enumerate(schema.copied(plan))}
         words = delexicalize(fill(text, names), names)
         made.append(Lesson(Plan(facts, breaks), tuple(words), on_request=bool(plan.breaks)))
     return made

@@ -64,7 +64,8 @@ class PlanSpace:
             for attribute in codec.schema.attributes
         ]
         self.combinations = math.prod(map(len, self._choices))
-        if len(self._choices) > _MAX_ATTRIBUTES or self.combinations > _MAX_INDEX >> 20:
+        self._most = len(self._choices)
+        if self._most > _MAX_ATTRIBUTES or self.combinations > _MAX_INDEX >> 20:
             raise InputError("the schema has too many attributes and values to sample plans from")
 
     def size(self, orders: int | None = None) -> int:
@@ -77,7 +78,7 @@ class PlanSpace:
 
     def walk(self, orders: int, seed: int) -> Walk:
         """Each combination in up to `orders` different orders, shuffled. Some indices are empty."""
-        orders = min(orders, math.factorial(len(self._choices)), _MAX_INDEX // self.combinations)
+        orders = min(orders, math.factorial(self._most), _MAX_INDEX // self.combinations)
         total = self.combinations * orders
 
         def plans(indices: range) -> Rows:

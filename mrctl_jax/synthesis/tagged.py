@@ -25,10 +25,11 @@ Tagged = list[Word]
 
 
 class Source(NamedTuple):
-    """A right text, and where each of its facts is said."""
+    """A right text, where each of its facts is said, and its dialogue act if it has one."""
 
     text: Tagged
     spans: dict[Fact, slice]
+    act: tuple[Fact, ...] = ()
 
 
 def tag(words: Sequence[str], *says: Fact) -> Tagged:
@@ -51,15 +52,15 @@ def ends(text: Tagged) -> list[int]:
     return [i for i, (word, _) in enumerate(text) if word in SENTENCE_ENDS]
 
 
-def read(text: Tagged) -> Lesson:
+def read(text: Tagged, act: tuple[Fact, ...] = ()) -> Lesson:
     """The words, and the plan that they now say."""
-    facts: list[Fact] = []
+    facts = list(act)
     breaks = set()
     for word, says in text:
         facts += says
         if word in SENTENCE_ENDS:
             breaks.add(len(facts))
-    plan = Plan(tuple(facts), tuple(sorted({*breaks, len(facts)} - {0})))
+    plan = Plan(tuple(facts), tuple(sorted({*breaks, len(facts)} - {0, len(act)})))
     return Lesson(plan, tuple(word for word, _ in text))
 
 
@@ -87,15 +88,16 @@ class TaggedCorpus:
             spans = lexicon.locate(lesson.text)
             says = {span.start: (fact,) for fact, span in spans.items()}
             text = [Word(word, says.get(i, ())) for i, word in enumerate(lesson.words)]
-            if read(text).plan == lesson.plan and text[-1].word in SENTENCE_ENDS:
-                self._take(Source(text, spans))
+            act = lesson.plan.facts[: lesson.plan.act is not None]
+            if read(text, act).plan == lesson.plan and text[-1].word in SENTENCE_ENDS:
+                self._take(Source(text, spans, act))
 
     def _take(self, source: Source) -> None:
         self.sources.append(source)
         for start, end in itertools.pairwise(ends(source.text)):
             sentence = source.text[start + 1 : end + 1]
             facts = [fact for word in sentence for fact in word.says]
-            if len(facts) == 1:
+            if len(facts) == 1 and sentence[-1].word != "?":
                 self.sentences[facts[0]].append(sentence)
 
     def strangeness(self, text: Tagged) -> int:

@@ -35,7 +35,7 @@ class Tally:
 
     def __init__(self, codec: Codec) -> None:
         self._codec = codec
-        self.by_facts = np.zeros((2, len(codec.schema.attributes) + 1), int)
+        self.by_facts = np.zeros((2, codec.most_facts + 1), int)
         self.by_token = np.zeros((2, len(codec.plan_tokens)), int)
 
     def add(self, plans: Rows, accepted: Bool[np.ndarray, " rows"]) -> None:
@@ -67,7 +67,7 @@ class Tally:
             "by_value": {
                 str(fact): entry(self.by_token[:, i])
                 for fact, i in self._codec.fact_ids.items()
-                if fact.value in (schema[fact.attribute].values or [fact.value])
+                if schema[fact.attribute].copied or fact.value in schema[fact.attribute].values
             },
         }
 

@@ -8,7 +8,7 @@ from mrctl_jax.data.lessons import Lesson
 from mrctl_jax.data.lexicon import Lexicon
 from mrctl_jax.data.markers import ASIDE, DENIED, GARBLED, MISCAST
 from mrctl_jax.data.words import SENTENCE_ENDS, lower, tokenize
-from mrctl_jax.plan import Fact, Templates
+from mrctl_jax.plan import ACT, Fact, Templates
 from mrctl_jax.plan.english import NEGATIONS, negations_of, placeholder
 from mrctl_jax.synthesis.tagged import (
     Source,
@@ -47,7 +47,7 @@ class Spoiler:
         rng: random.Random,
     ) -> None:
         self._codec, self._lexicon, self._templates, self._rng = codec, lexicon, templates, rng
-        self._facts = list(codec.fact_ids)
+        self._facts = [fact for fact in codec.fact_ids if fact.attribute != ACT and fact.value]
         self._corpus = TaggedCorpus(lexicon, lessons)
         counts = self._corpus.words
         rare = (w for w in lower(codec.words) if 0 < counts[w] < len(lessons) / 1000)
@@ -76,13 +76,10 @@ class Spoiler:
         """About `count` lessons: those too long for the codec are dropped."""
         made, codec = [], self._codec
         for way in self._rng.choices(list(self._ways), list(self._ways.values()), k=count):
-            tries = (
-                way(self._rng.choice(self._corpus.sources))
-                for _ in range(8 * bool(self._corpus.sources))
-            )
-            if text := next(filter(None, tries), None):
-                lesson = read(text)
-                if codec.fits(lesson.plan) and len(text) <= codec.max_words:
+            sources = (self._rng.choice(self._corpus.sources) for _ in range(8 * bool(self._corpus.sources)))
+            tries = (read(text, source.act) for source in sources if (text := way(source)))
+            if lesson := next(tries, None):
+                if codec.fits(lesson.plan) and len(lesson.words) <= codec.max_words:
                     made.append(lesson)
         return made
 
@@ -90,6 +87,10 @@ class Spoiler:
 
     def _is_copied(self, fact: Fact) -> bool:
         return self._codec.schema[fact.attribute].copies(fact.value)
+
+    def _names(self, source: Source) -> list[str]:
+        copied = (fact.attribute for fact in source.spans if self._is_copied(fact))
+        return [name for name in copied if self._codec.schema[name].copied]
 
     def _split(self, phrase: str, fact: Fact) -> list[str]:
         before, slot, after = phrase.partition(placeholder(fact.attribute))
@@ -177,7 +178,7 @@ class Spoiler:
         quoted = self._lexicon.quoted(fact, lower_words(text))
         if not (attribute.open or attribute.copied) or attribute.required or len(quoted) != 1:
             return None
-        values = [value for value in attribute.values if value != fact.value]
+        values = [value for value in attribute.values if value not in (fact.value, "")]
         value = rng.choice([*values, *[attribute.stand_in] * (1 + len(values) // 2)])
         unknown = self._unknown_words(3 if attribute.copied else 1)
         words = tag(
@@ -280,12 +281,12 @@ class Spoiler:
 
     def _misplaced(self, source: Source) -> Tagged | None:
         """A name in a value's place, as in "its rating is <name>"."""
-        names = [f.attribute for f in source.spans if self._codec.schema[f.attribute].copied]
+        names = self._names(source)
         text = self._with_value(source, placeholder(self._rng.choice(names))) if names else None
         return text and marked(text, GARBLED)
 
     def _miscast(self, source: Source) -> Tagged | None:
-        names = [f.attribute for f in source.spans if self._codec.schema[f.attribute].copied]
+        names = self._names(source)
         if len(names) < 2:
             return None
         a, b = map(placeholder, self._rng.sample(names, 2))

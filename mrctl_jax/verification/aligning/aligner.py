@@ -24,11 +24,12 @@ _EMPTY_WORDS = FUNCTION_WORDS | {"where", "which", "that"}
 
 
 class Evidence(NamedTuple):
-    """A word, and how likely it is to say a fact."""
+    """How likely a word is to say a fact, its place among all words, and its first character."""
 
     share: float
     place: int
     fact: Fact
+    start: int = 0
 
 
 class Reading(NamedTuple):
@@ -71,7 +72,8 @@ class Aligner:
             pairs = self._tagger.candidates(texts)
             facts = (self._facts[label] for label in pairs.labels.tolist())
             shares = self._tagger.probabilities(pairs).tolist()
-            found = list(map(Evidence, shares, pairs.places.tolist(), facts))
+            starts = texts.spans[pairs.places, 0].tolist()
+            found = list(map(Evidence, shares, pairs.places.tolist(), facts, starts))
             spans = itertools.pairwise(np.searchsorted(pairs.places, texts.firsts).tolist())
             for number, (example, (start, stop)) in enumerate(zip(some, spans, strict=True)):
                 yield self._reading(example, texts, number, found[start:stop])
