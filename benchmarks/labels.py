@@ -20,7 +20,9 @@ _RESPELT = {("priceRange", "high"): "expensive"}  # E2E refined's word for the s
 def _agreement(name: str, labelled: list[Example], found: list) -> None:
     pairs = [(e.plan, labels.plan) for e, labels in zip(labelled, found, strict=True)]
     order = sum(a.facts == b.facts for a, b in pairs) / len(pairs)
-    print(f"| {name} | {len(pairs):,} | {order:.2%} | {sum(a == b for a, b in pairs) / len(pairs):.2%} |")
+    print(
+        f"| {name} | {len(pairs):,} | {order:.2%} | {sum(a == b for a, b in pairs) / len(pairs):.2%} |"
+    )
 
 
 def _unlabelled(examples: list[Example]) -> list[Example]:
@@ -47,8 +49,10 @@ def orders(data: Path, split: str, attention: bool) -> None:
     ]
     found = annotate(_unlabelled(labelled))
     _agreement("WebNLG, 2 or more triples", labelled, found)
-    sure = [i for i, labels in enumerate(found) if labels.confidence > 0.5]
-    _agreement("Those with confidence above 0.5", [labelled[i] for i in sure], [found[i] for i in sure])
+    sure = [i for i, labels in enumerate(found) if labels.confidence > 0.9]
+    _agreement(
+        "Those with confidence above 0.9", [labelled[i] for i in sure], [found[i] for i in sure]
+    )
 
 
 def _facts(plan: Plan) -> set[tuple[str, str]]:
@@ -57,7 +61,9 @@ def _facts(plan: Plan) -> set[tuple[str, str]]:
 
 def _paired(original: list[Example], refined: list[Example]) -> dict[int, Plan]:
     """E2E refined keeps the order of the original's texts, but corrects some and drops others."""
-    keys = ([re.sub(r"\W", "", text.casefold()) for _, text in some] for some in (original, refined))
+    keys = (
+        [re.sub(r"\W", "", text.casefold()) for _, text in some] for some in (original, refined)
+    )
     plans = {}
     for kind, first, last, start, stop in difflib.SequenceMatcher(None, *keys, False).get_opcodes():
         if kind == "equal" or last - first == stop - start:
@@ -71,8 +77,13 @@ def refinement(data: Path) -> None:
     truth = _paired(original, e2e_refined.read(str(data / "e2e_refined"))["train"])
     began = time.perf_counter()
     refined = refine(original)
-    print(f"\nRefined in {time.perf_counter() - began:.0f} s:", collections.Counter(c.action for c in refined.changes))
-    flagged = {change.index for change in refined.changes if change.action in ("corrected", "dropped")}
+    print(
+        f"\nRefined in {time.perf_counter() - began:.0f} s:",
+        collections.Counter(c.action for c in refined.changes),
+    )
+    flagged = {
+        change.index for change in refined.changes if change.action in ("corrected", "dropped")
+    }
     differ = {i for i, plan in truth.items() if _facts(plan) != _facts(original[i].plan)}
     kept = refined.examples.keys() & truth.keys()
     still = {i for i in kept if _facts(truth[i]) != _facts(refined.examples[i].plan)}
@@ -88,7 +99,9 @@ def refinement(data: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with e2e_refined/, e2e_original/, webnlg/")
+    parser.add_argument(
+        "data", type=Path, help="a folder with e2e_refined/, e2e_original/, webnlg/"
+    )
     parser.add_argument("--split", default="test", choices=("validation", "test"))
     parser.add_argument("--attention", action="store_true", help="add the dissertation's method")
     arguments = parser.parse_args()

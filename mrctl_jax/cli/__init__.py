@@ -16,11 +16,13 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from mrctl_jax.cli import (
+    annotate,
     augment,
     check,
     evaluate,
     generate,
     prepare,
+    refine,
     reproduce,
     score,
     serve,
@@ -28,7 +30,19 @@ from mrctl_jax.cli import (
 )
 from mrctl_jax.errors import InputError
 
-_COMMANDS = (prepare, train, generate, check, augment, evaluate, reproduce, score, serve)
+_COMMANDS = (
+    prepare,
+    train,
+    generate,
+    check,
+    annotate,
+    refine,
+    augment,
+    evaluate,
+    reproduce,
+    score,
+    serve,
+)
 _SPREAD_OVER_PROCESSES = (train, augment, evaluate)
 _UNUSABLE = 2
 _DISK_FULL = "the disk is full: make room, and run the same command again"

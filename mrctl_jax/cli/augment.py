@@ -3,8 +3,8 @@
 import argparse
 import re
 
-import mrctl_jax
-from mrctl_jax.cli import options
+from mrctl_jax import SHIPPED
+from mrctl_jax.cli import choosing, options
 
 
 def _span(text: str) -> slice:
@@ -22,19 +22,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--range", type=_span, metavar="START:STOP", help="these of all plans, in all orders")
     add("--seed", type=int, metavar="N", help="picks the orders, and shuffles the plans")
     add("--failures-only", action="store_true", help="keep just the counts and the rejected texts")
+    add("--verifier", choices=("nli",), help="a second gate, after the model's own verifier")
+    choosing.add_nli(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Does the pass, or what is left of it, and prints its acceptance rates."""
+    from mrctl_jax.generation.model import Model
     from mrctl_jax.synthesis import augment, summary
 
+    model = Model(arguments.model or SHIPPED)
     report = augment(
-        mrctl_jax.load(arguments.model),
+        model,
         arguments.output,
         orders=arguments.orders,
         span=arguments.range,
         seed=arguments.seed,
         failures_only=arguments.failures_only,
+        gate=choosing.Nli(arguments).verifier(model.statements) if arguments.verifier else None,
     )
     print(summary(report))
     return 0

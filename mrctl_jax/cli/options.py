@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
 import argparse
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from mrctl_jax.errors import InputError
 
@@ -23,7 +25,7 @@ def add_format(parser: argparse.ArgumentParser, other: str) -> None:
 def add_data(parser: argparse.ArgumentParser) -> None:
     """Adds `--source` and `--data-dir`."""
     parser.add_argument(
-        "--source", metavar="ZIP_OR_DIR", default="", help="a local copy of E2E refined"
+        "--source", metavar="ZIP_OR_DIR", default="", help="a local copy of the corpus"
     )
     parser.add_argument(
         "--data-dir", metavar="DIR", default="", help="TFDS's folder (~/tensorflow_datasets)"
@@ -35,6 +37,28 @@ def add_meteor(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-meteor", dest="meteor", action="store_false", help="skip METEOR, which starts Java"
     )
+
+
+def add_fluency(parser: argparse.ArgumentParser) -> None:
+    """Adds `--fluency`."""
+    about = "add GPT-2 perplexity and BERT pseudo-log-likelihood, on a sample of N texts (200)"
+    parser.add_argument("--fluency", type=int, nargs="?", const=200, metavar="N", help=about)
+
+
+def note(message: str) -> None:
+    """Prints progress."""
+    print(message, file=sys.stderr)
+
+
+def spare_inputs(outputs: Sequence[str | Path | None], inputs: Sequence[str | None]) -> None:
+    """Raises `InputError` if writing an output would replace an input, or another output."""
+    taken = {Path(path).expanduser().resolve() for path in inputs if path}
+    for path in (Path(path).expanduser() for path in outputs if path):
+        if path.resolve() in taken or any(
+            path.exists() and p.exists() and path.samefile(p) for p in taken
+        ):
+            raise InputError(f"{path} is already in use by this command: name another file")
+        taken.add(path.resolve())
 
 
 def add_overrides(parser: argparse.ArgumentParser) -> None:

@@ -9,12 +9,15 @@ from typing import Any, TypeVar
 
 import tqdm
 
-from mrctl_jax.data.tables import Row
+from mrctl_jax.data.tables import Row, example_of
 from mrctl_jax.errors import InputError
+from mrctl_jax.plan import Example
+from mrctl_jax.plan.statements import MAX_FACTS
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+MAX_TEXT_CHARACTERS = 5000  # in a pair to learn from
 _CHUNK = 8192
 
 
@@ -58,3 +61,19 @@ def print_json(fields: dict[str, Any]) -> None:
 def complain(path: str | None, row: Row, problem: object) -> None:
     """Names a row and its problem on standard error."""
     print(f"{path}, line {row.line}: {problem}" if path else problem, file=sys.stderr)
+
+
+def examples_of(rows: Sequence[Row], path: str) -> tuple[dict[int, Example], dict[int, str]]:
+    """By the index of each row, its pair or else its fault, which is also complained of."""
+    examples, errors = {}, {}
+    for i, row in enumerate(rows):
+        try:
+            example = example_of(row)
+            if len(example.text) > MAX_TEXT_CHARACTERS or len(example.plan.facts) > MAX_FACTS:
+                limits = f"{MAX_FACTS} facts and {MAX_TEXT_CHARACTERS:,} characters of text"
+                raise InputError(f"a pair may have at most {limits}")
+            examples[i] = example
+        except InputError as error:
+            errors[i] = str(error)
+            complain(path, row, error)
+    return examples, errors

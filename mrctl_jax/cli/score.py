@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--baseline", metavar="FILE", help="another system's outputs, for a paired bootstrap")
     add("--samples", type=int, default=1000, metavar="N", help="of the bootstrap (1000)")
     add("--seed", type=int, default=0, metavar="N", help="of the bootstrap (0)")
+    options.add_fluency(parser)
     options.add_meteor(parser)
     options.add_format(parser, "json")
 
@@ -49,8 +50,16 @@ def run(arguments: argparse.Namespace) -> int:
         samples, seed = arguments.samples, arguments.seed
         report["comparison"] = compare(system, baseline[0], samples=samples, seed=seed)
         report["signature"] += f"|bootstrap:{samples},seed:{seed}"
+    lines = [_line(metric, report) for metric in METRICS]
+    if arguments.fluency is not None:
+        from mrctl_jax.evaluation.fluency import fluency
+
+        report["fluency"] = found = fluency(paired[0][0], arguments.fluency)
+        lines += [
+            f"{name}: {found[name]:.2f} ({found['texts']} texts)" for name in ("perplexity", "PLL")
+        ]
     if arguments.format == "json":
         print(json.dumps(report, indent=2))
     else:
-        print(*(_line(metric, report) for metric in METRICS), report["signature"], sep="\n")
+        print(*lines, report["signature"], sep="\n")
     return 0

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from mrctl_jax.data.export import unguarded
 from mrctl_jax.data.records import MR_COLUMNS, TEXT_COLUMNS, Row, cell_text, row_of
 from mrctl_jax.errors import InputError
 
@@ -66,14 +67,16 @@ def separated(content: str, path: str | Path, *, any_columns: bool) -> list[Row]
     lines, found = content.lstrip("\n").split("\n", _HEADER_WITHIN), []
     blank = len(content) - len(content.lstrip("\n"))
     for rank, separator in enumerate(_SEPARATORS):
-        top = [next(_reader([line[:99_999]], separator, False), []) for line in lines[:_HEADER_WITHIN]]
+        top = [
+            next(_reader([line[:99_999]], separator, False), []) for line in lines[:_HEADER_WITHIN]
+        ]
         if (header := _header(top)) and (any_columns or header[0][0]):
             found.append((header[0], -header[1], -rank, separator))
     if not found:
         return None
     _, place, _, separator = max(found)
     cells = split_cells("\n".join(lines[-place:]), separator, blank - place, path)
-    return grid_rows(cells, path, separator)
+    return grid_rows([(n, list(map(unguarded, row))) for n, row in cells], path, separator)
 
 
 def _shown(cell: Any) -> str:
@@ -85,7 +88,10 @@ def _sheets(content: bytes, path: str | Path) -> Iterator[tuple[str, Grid]]:
     import openpyxl  # slow to import
 
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > MAX_BYTES:
+        if (
+            sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+            > MAX_BYTES
+        ):
             raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MiB")
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):

@@ -49,7 +49,10 @@ class Lexicon:
             distinct = list(dict.fromkeys(lower(words)))
             seen.update(distinct)
             for fact in facts:
-                if not (schema[fact.attribute].copied or schema[fact.attribute].required) or fact.value in WORDED:
+                if (
+                    not (schema[fact.attribute].copied or schema[fact.attribute].required)
+                    or fact.value in WORDED
+                ):
                     by_fact[fact].update(distinct)
 
         shares: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
@@ -114,7 +117,9 @@ class Lexicon:
     def locate(self, text: Text) -> dict[Fact, slice]:
         """The run of words that best carries each fact. A fact with no such words is left out."""
         words = lower(text.words)
-        weights: dict[Fact, dict[int, float]] = {fact: {} for fact in text.facts if fact.attribute != ACT}
+        weights: dict[Fact, dict[int, float]] = {
+            fact: {} for fact in text.facts if fact.attribute != ACT
+        }
         loose: dict[int, list[Fact]] = collections.defaultdict(list)
         for fact, places in weights.items():
             hints = self.hints.get(str(fact), ())

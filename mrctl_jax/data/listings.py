@@ -10,7 +10,18 @@ from mrctl_jax.plan import Example, Fact, Plan
 from mrctl_jax.plan.english import fill
 
 _STREETS = (
-    ("Alder", "Heron", "Juniper", "Kestrel", "Larch", "Otter", "Rowan", "Willow", "Café", "St Brïde"),
+    (
+        "Alder",
+        "Heron",
+        "Juniper",
+        "Kestrel",
+        "Larch",
+        "Otter",
+        "Rowan",
+        "Willow",
+        "Café",
+        "St Brïde",
+    ),
     ("Road", "Lane", "Close", "Street", "Terrace", "Mews"),
 )
 _NEW_STREETS = ("Quince", "Teasel", "Marram", "Dunlin", "Noël"), ("Row", "Wharf", "Crescent")
@@ -25,11 +36,21 @@ PHRASES: dict[str, dict[str, tuple[str, ...]]] = {
     "floor area": {"*": ("covers {} square metres", "measures {} square metres")},
     "built": {"*": ("was built in {}", "dates from {}")},
     "parking": {"*": ("has {} parking space(s)", "includes {} parking space(s)")},
-    "station walk": {"*": ("is {} minute(s) from the station", "lies {} minute(s) from the station")},
+    "station walk": {
+        "*": ("is {} minute(s) from the station", "lies {} minute(s) from the station")
+    },
     "available": {"*": ("is available from {}", "becomes vacant on {}")},
-    "garden": {"yes": ("has a garden", "enjoys a garden"), "no": ("has no garden", "lacks a garden")},
-    "pets": {"yes": ("allows pets", "welcomes pets"), "no": ("does not allow pets", "accepts no pets")},
-    "heating": {kind: (f"has {kind} heating", f"uses {kind} heating") for kind in ("gas", "electric", "oil")},
+    "garden": {
+        "yes": ("has a garden", "enjoys a garden"),
+        "no": ("has no garden", "lacks a garden"),
+    },
+    "pets": {
+        "yes": ("allows pets", "welcomes pets"),
+        "no": ("does not allow pets", "accepts no pets"),
+    },
+    "heating": {
+        kind: (f"has {kind} heating", f"uses {kind} heating") for kind in ("gas", "electric", "oil")
+    },
     "tenure": {kind: (f"is {kind}", f"is sold {kind}") for kind in ("freehold", "leasehold")},
     "energy rating": {grade: (f"has an energy rating of {grade}",) for grade in "BCDEF"},
 }

@@ -44,7 +44,9 @@ class Pieces:
     @functools.cached_property
     def _can_spell(self) -> "functools._lru_cache_wrapper[bool]":
         tokenizer = self.tokenizer
-        return functools.lru_cache(1 << 16)(lambda w: tokenizer.decode(tokenizer.encode(w).ids) == w)
+        return functools.lru_cache(1 << 16)(
+            lambda w: tokenizer.decode(tokenizer.encode(w).ids) == w
+        )
 
     def stand_ins(self, source: str) -> dict[str, str]:
         """For each word that T5 cannot spell, one that it can: if possible, without accents."""
@@ -57,7 +59,9 @@ class Pieces:
             found[word] = plain
         return found
 
-    def encode(self, texts: Iterable[str], stand_ins: Iterable[Mapping[str, str]]) -> list[list[int]]:
+    def encode(
+        self, texts: Iterable[str], stand_ins: Iterable[Mapping[str, str]]
+    ) -> list[list[int]]:
         """The tokens of each text, `END` included."""
         encoded = self.tokenizer.encode_batch_fast(list(map(_replace, texts, stand_ins)))
         return [[token + 1 for token in text.ids] for text in encoded]

@@ -15,7 +15,9 @@ from mrctl_jax.plan import Example
 Corpus = dict[str, list[Example]]
 
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".xml")
-_SPLIT = re.compile(r"(?<![a-z])(?:(?P<train>train(?:ing)?)|(?P<validation>val(?:id(?:ation)?)?|dev)|(?P<test>test))(?:set)?(?![a-z])")
+_SPLIT = re.compile(
+    r"(?<![a-z])(?:(?P<train>train(?:ing)?)|(?P<validation>val(?:id(?:ation)?)?|dev)|(?P<test>test))(?:set)?(?![a-z])"
+)
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.08, 2000
 _LEAST_MRS = 10
 _log = logging.getLogger(__name__)

@@ -56,8 +56,11 @@ class Survey:
         often = (name for name, found in quoted.items() if sum(found) >= _QUOTED_SHARE * len(found))
         return cls(lists, frozenset(often))
 
-    def itemised(self, plan: Plan) -> Plan:
-        """`plan` with a fact for each item of a list, and no fact twice."""
+    def itemise(self, examples: Sequence[Example]) -> list[Example]:
+        """The examples with a fact for each item of a list, and no fact twice."""
+        return [Example(self._itemised(plan), text) for plan, text in examples]
+
+    def _itemised(self, plan: Plan) -> Plan:
         facts = (
             [Fact(name, item) for item in LIST_SEPARATOR.split(value)]
             if name in self.lists

@@ -105,7 +105,9 @@ def parse_table(content: bytes, path: str | Path, *, with_text: bool = True) -> 
             for number, (plan, pairs) in enumerate(webnlg.entries(content, path), 1)
             for said in [said for _, said in pairs] * with_text or [None]
         ]
-    if suffix != ".txt" and (_JSON_LIST.match(text) or (suffix == ".json" and text.lstrip()[:1] == "[")):
+    if suffix != ".txt" and (
+        _JSON_LIST.match(text) or (suffix == ".json" and text.lstrip()[:1] == "[")
+    ):
         try:
             return [row_of(number, record) for number, record in enumerate(json.loads(text), 1)]
         except (ValueError, RecursionError) as error:

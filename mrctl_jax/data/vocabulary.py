@@ -40,7 +40,9 @@ def _middles(lengths: Counts, facts: Counts, relative: bool) -> tuple[tuple[int,
     return tuple((int(low) + 1, max(int(low) + 1, int(high))) for low, high in quartiles)
 
 
-def _words(schema: Schema, texts: Sequence[list[str]], data: DataSettings, templates: Templates) -> tuple[str, ...]:
+def _words(
+    schema: Schema, texts: Sequence[list[str]], data: DataSettings, templates: Templates
+) -> tuple[str, ...]:
     """First what made texts need written, then the corpus's words by frequency, then denials."""
     counts = collections.Counter(w for text in texts for w in text)
     slots = [placeholder(a.name) for a in schema.attributes if a.copied or a.open]
@@ -58,10 +60,16 @@ def _words(schema: Schema, texts: Sequence[list[str]], data: DataSettings, templ
 
 
 def learn_codec(
-    examples: Sequence[Example], data: DataSettings, controls: Sequence[str], order: str, templates: Templates
+    examples: Sequence[Example],
+    data: DataSettings,
+    controls: Sequence[str],
+    order: str,
+    templates: Templates,
 ) -> Codec:
     """Learns the schema, the frequent words and phrases, and the length classes."""
-    schema = Schema.learn(examples, opening=data.swapped > 0, numbers=data.is_own).with_aliases(data.aliases)
+    schema = Schema.learn(examples, opening=data.swapped > 0, numbers=data.is_own).with_aliases(
+        data.aliases
+    )
     texts = [delexicalize(text, schema.copied(plan)) for plan, text in examples]
     lengths = np.array([len(text) for text in texts])
     facts = np.array([len(plan.facts) for plan, _ in examples])

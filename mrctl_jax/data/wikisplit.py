@@ -16,13 +16,17 @@ FILES = ("tune.tsv", "validation.tsv", "test.tsv")
 _MOST_WORDS = 28  # of a sentence to fuse: longer ones are unlike templates, and slow
 _DRILLS_PER_LESSON = 0.6
 _JOINING = FUNCTION_WORDS | {"which", "who", "whose", "where", "while", "was", "that", "his", "her"}
-_NAME = re.compile(r"(?!(?:He|She|It|They|This|These|In|On|A|An|His|Her|Its|The)\b)[A-Z][\w'-]+(?: [A-Z][\w'-]+)*")
+_NAME = re.compile(
+    r"(?!(?:He|She|It|They|This|These|In|On|A|An|His|Her|Its|The)\b)[A-Z][\w'-]+(?: [A-Z][\w'-]+)*"
+)
 _SUBJECT = re.compile(rf"(?:The )?({_NAME.pattern}(?:(?:,| of) {_NAME.pattern})?) (?:is|was|\()")
 _NOUN = r"\b(?:[Tt]he ((?:[a-z]+ )?[a-z]{4,})(?= of [A-Z]))"
 _VALUE = r"(?<= )(?:\d[\d.,]*\d|[a-z]{5,} [a-z]{5,}(?= \.))"
 _VERB = r"\b(?:is|was) (?:a )?[a-z]{3,} (?:by|in|at|of|to|for)(?= [A-Z])"
 _PRONOUN = re.compile(r"^(?:It|He|She|They)\b")
-_POSSESSIVE = re.compile(r"\b(?i:its|his|her|their) ((?:\w+ ){0,2}?\w+(?= (?:is|was|are|were) )|\w+)")
+_POSSESSIVE = re.compile(
+    r"\b(?i:its|his|her|their) ((?:\w+ ){0,2}?\w+(?= (?:is|was|are|were) )|\w+)"
+)
 
 
 def _sentence(tokens: str) -> str:

@@ -19,7 +19,10 @@ _KINDS: dict[str, Callable[[Plan], Hashable]] = {
 
 
 def score_against(
-    outputs: Sequence[Example], split: Sequence[Example], with_meteor: bool, kinds: Iterable[str] = _KINDS
+    outputs: Sequence[Example],
+    split: Sequence[Example],
+    with_meteor: bool,
+    kinds: Iterable[str] = _KINDS,
 ) -> dict[str, dict[str, Any] | None]:
     """The five scores for each kind of reference, over the outputs that `split` has any for."""
     report: dict[str, dict[str, Any] | None] = {}

@@ -44,6 +44,11 @@ def _score_table(report: dict[str, Any]) -> Table:
     return Table("Scores", ["References", "Scored", *METRICS], rows)
 
 
+def _fluency_table(found: dict[str, Any]) -> Table:
+    row = [f"{found['texts']:,}", f"{found['perplexity']:.2f}", f"{found['PLL']:.2f}"]
+    return Table("Fluency", ["Texts", "GPT-2 perplexity", "BERT PLL"], [row])
+
+
 def _accuracy_table(sets: dict[str, Any]) -> Table:
     rows = [
         [
@@ -101,6 +106,7 @@ def _tables(report: dict[str, Any]) -> list[Table]:
     header = [_words(name).capitalize() for name in checks]
     return [
         _score_table(report),
+        *([_fluency_table(report["fluency"])] if "fluency" in report else []),
         _accuracy_table(report["sets"]),
         Table(f"MRcheck: {report['split']}", header, [list(map(percent, checks.values()))]),
         *(_verifier_tables(report["verifier"]) if "verifier" in report else []),

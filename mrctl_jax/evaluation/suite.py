@@ -8,7 +8,7 @@ import logging
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.corpus import Corpus
@@ -29,6 +29,8 @@ _ORDERS_PER_ITEM = 4
 _DRAWS_PER_ITEM = 12
 _log = logging.getLogger(__name__)
 
+Anything = TypeVar("Anything")
+
 
 @dataclasses.dataclass(frozen=True)
 class Evaluation:
@@ -48,6 +50,7 @@ class Suite:
         split: The split to score.
         judge: A verifier that had no part in producing the texts, if the domain has one.
         with_meteor: Whether to try METEOR.
+        sample: The most plans in each set that is generated for. References are never sampled.
     """
 
     model: Model | None
@@ -55,10 +58,17 @@ class Suite:
     split: str
     judge: Verifier | None
     with_meteor: bool = True
+    sample: int | None = None
 
     def __post_init__(self) -> None:
         if self.split not in self.corpus:
             raise unknown("split", self.split, self.corpus)
+        if self.sample is not None and self.sample < 1:
+            raise InputError("the sample must be 1 or more")
+
+    def _some(self, items: list[Anything]) -> list[Anything]:
+        is_whole = self.sample is None or len(items) <= self.sample
+        return items if is_whole else random.Random(0).sample(items, self.sample or 0)
 
     @functools.cached_property
     def _labelled(self) -> list[Example]:
@@ -87,7 +97,7 @@ class Suite:
         if model.codec.room:  # a user's own facts come in no order
             sets[PLANNED] = [model.plan(plan, order="natural") for plan in plans]
         sets |= {f"reordered_{seed}": reorder(model, plans, seed) for seed in range(seeds)}
-        sets = {name: some for name, some in sets.items() if some}
+        sets = {name: self._some(some) for name, some in sets.items() if some}
         everything = [plan for some in sets.values() for plan in some]
         _log.info("Generating for %s plans", f"{len(everything):,}")
         results = model.generate_many(everything)
@@ -115,6 +125,7 @@ class Suite:
             [self._plan(path, row) for row in rows] if has_mrs else [e.plan for e in self._examples]
         )
         outputs = [Example(plan, row.text or "") for plan, row in zip(plans, rows, strict=True)]
+        outputs = self._some(outputs)
         verdicts = _verify(self.model.verifier if self.model else None, outputs)
         found = zip(outputs, verdicts, _verify(self.judge, outputs), strict=True)
         items = {
@@ -149,7 +160,7 @@ class Suite:
         """How often the model meets each control that it has, when asked for the item's own."""
         met = {}
         for control in model.codec.controls:
-            plans = (with_own_labels(model.codec, e, [control]) for e in self._labelled)
+            plans = (with_own_labels(model.codec, e, [control]) for e in self._some(self._labelled))
             results = model.generate_many(plans)
             met[control] = share(getattr(result.verdict, f"{control}_ok") for result in results)
         return met
@@ -161,7 +172,7 @@ class Suite:
             passed = accepted(_verify(verifier, examples))
             return None if passed is None else 1 - passed
 
-        right = self._examples
+        right = self._some(self._examples)
         corrupter, wrong = Corrupter(model.schema, self.corpus["train"]), {}
         for kind in corrupter.kinds:
             texts = corrupter.corrupt(kind, right, seed=0)

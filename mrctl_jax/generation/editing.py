@@ -1,21 +1,27 @@
 """Iterative text editing (Kasner, section 4.1): add one statement at a time, and fuse it in."""
 
 import heapq
+import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from jaxtyping import Float
 
-from mrctl_jax.data.edits import Tags, apply_edits, split_words
+from mrctl_jax.data.edits import Tags, Word, apply_edits, split_words
 from mrctl_jax.decoding.packing import PackedReader, Query
 from mrctl_jax.plan import Plan
 from mrctl_jax.plan.anchors import Anchors
+from mrctl_jax.plan.arranger import Arranger
+from mrctl_jax.plan.english import FUNCTION_WORDS, sentence_ends
 from mrctl_jax.plan.entities import entities
 from mrctl_jax.plan.statements import Statements
 from mrctl_jax.special_tokens import SPECIAL_TOKENS
 from mrctl_jax.storage import Network
 
 EDITING = "editing"
+# Any other word may be what says a fact, so it stays.
+_DELETABLE = FUNCTION_WORDS | {"are", "was", "were", "'s", "which", "who", "that", "also"}
+_OPENINGS = ("The ", "This ", "It ", "Its ", "He ", "His ", "She ", "Her ", "They ", "Their ")
 _TRIED, _FINALISTS = 24, 4
 _FARTHEST = 2.0  # how far a finalist's log-probability may lie below the first's
 
@@ -30,6 +36,13 @@ def _likeliest(logs: Float[np.ndarray, "words tags"]) -> list[tuple[float, tuple
     return beams
 
 
+def _has_subjects(text: str, words: Sequence[Word]) -> bool:
+    """Whether each sentence opens with a name, an article or a pronoun, or as one did before."""
+    before = (w.text for last, w in itertools.pairwise([Word("", "."), *words]) if last.text == ".")
+    openings = (*_OPENINGS, *before, *(word.text for word in words if word.is_name))
+    return all(text[end:].lstrip().startswith(openings) for end in [0, *sentence_ends(text)[:-1]])
+
+
 class Editor:
     """A `Realizer`: a tagger proposes fusions, and a language model picks one that loses nothing.
 
@@ -37,6 +50,7 @@ class Editor:
         tagger: The encoder with its tagging head.
         tags: Its vocabularies.
         statements: How each fact becomes a sentence.
+        arranger: Says where sentences end, if a plan does not.
         language_model: Gives the log-probability of each token of each text.
     """
 
@@ -47,18 +61,22 @@ class Editor:
         tagger: Network,
         tags: Tags,
         statements: Statements,
+        arranger: Arranger,
         language_model: Callable[[Sequence[str]], Sequence[np.ndarray]],
     ) -> None:
         self._tagger, self._tags, self._statements = PackedReader(*tagger), tags, statements
-        self._language_model = language_model
+        self._arranger, self._language_model = arranger, language_model
 
     def realize(self, plans: Sequence[Plan]) -> list[list[str]]:
         """One text for each plan."""
+        plans = [self._arranger.with_breaks(plan) for plan in plans]
         said = [[s for group in self._statements.groups(plan) for s in group] for plan in plans]
         texts = [some[0] for some in said]
         for step in range(1, max(map(len, said), default=0)):
             going = [i for i, some in enumerate(said) if step < len(some)]
-            so_far = [_up_to(plans[i], len(plans[i].facts) - len(said[i]) + step + 1) for i in going]
+            so_far = [
+                _up_to(plans[i], len(plans[i].facts) - len(said[i]) + step + 1) for i in going
+            ]
             fused = self._fuse(so_far, [f"{texts[i]} {said[i][step]}" for i in going])
             for i, text in zip(going, fused, strict=True):
                 texts[i] = text
@@ -79,16 +97,25 @@ class Editor:
         words, anchors = list(map(split_words, texts, names)), Anchors(self._statements)
         encoded = {i: self._tags.encode(some) for i, some in enumerate(words)}
         most = self._tagger.model.side.max_length
-        queries = {i: Query(ids, range(len(ids))) for i, (ids, _) in encoded.items() if len(ids) <= most}
+        queries = {
+            i: Query(ids, range(len(ids))) for i, (ids, _) in encoded.items() if len(ids) <= most
+        }
         found: list[dict[str, float]] = [{} for _ in texts]
-        edits = self._tags.edits[len(SPECIAL_TOKENS) :]
+        edits = list(filter(None, self._tags.edits))
+        deletes = [not edit.keep for edit in edits]
         for i, logs in zip(queries, self._tagger(list(queries.values())), strict=True):
-            for score, tags in _likeliest(logs[encoded[i][1], len(SPECIAL_TOKENS) :]):
+            needed = [not (w.is_name or w.text.lower() in _DELETABLE) for w in words[i]]
+            logs = logs[encoded[i][1], len(SPECIAL_TOKENS) :]
+            for score, tags in _likeliest(np.where(np.outer(needed, deletes), -np.inf, logs)):
                 first = max(found[i].values(), default=score)
                 if len(found[i]) == _FINALISTS or score < first - _FARTHEST:
                     break
-                text = apply_edits(words[i], filter(None, (edits[tag] for tag in tags)))
-                if text not in found[i] and anchors.verdict(plans[i], text):
+                text = apply_edits(words[i], (edits[tag] for tag in tags))
+                if (
+                    text not in found[i]
+                    and _has_subjects(text, words[i])
+                    and anchors.verdict(plans[i], text)
+                ):
                     found[i][text] = score
         return [list(some) for some in found]
 

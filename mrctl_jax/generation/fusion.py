@@ -46,7 +46,12 @@ def source_of(plan: Plan, statements: Statements, linearised: bool) -> str:
 
 
 def _search(
-    model: T5, beams: int, params: Params, sources: Int[Array, "rows source"], count: Array, tile: int
+    model: T5,
+    beams: int,
+    params: Params,
+    sources: Int[Array, "rows source"],
+    count: Array,
+    tile: int,
 ) -> Int[Array, "rows beams text"]:
     decoder, length = Decoder(model, params), sources.shape[1] + _SLACK
 
@@ -142,7 +147,9 @@ class SentenceFuser:
         found, texts = iter(self.fuser.realize(list(itertools.chain(*parts)))), []
         for plan, some in zip(plans, parts, strict=True):
             fused = [
-                next((text for text in next(found) if Anchors(statements).verdict(part, text)), None)
+                next(
+                    (text for text in next(found) if Anchors(statements).verdict(part, text)), None
+                )
                 for part in some
             ]
             plain = statements.realize(some if plan.breaks else [Plan(part.facts) for part in some])

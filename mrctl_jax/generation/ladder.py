@@ -42,12 +42,14 @@ def rung(realizer: Realizer, verifier: Verifier, wanted: int, max_chars: int | N
 
 
 def _best_failure(plan: Plan, tried: Sequence[Result]) -> Result:
-    """The first text that only misses a control, or else the first text."""
+    """The first text that only misses a control, or the shortest if that is length; else the first."""
     nothing = Result(plan, "", Verdict(missing=plan.facts), "none")
-    close = (
+    close = [
         r for r in tried if r.verdict.facts_ok and r.verdict.order_ok and not r.verdict.garbled
-    )
-    return next(close, tried[0] if tried else nothing)
+    ]
+    if not plan.length and all(result.verdict.length_ok is False for result in close):
+        close.sort(key=lambda result: len(result.text))
+    return [*close, *tried, nothing][0]
 
 
 def climb(plans: Sequence[Plan], rungs: Sequence[Rung], wanted: int) -> list[list[Result]]:

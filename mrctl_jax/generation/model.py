@@ -57,7 +57,9 @@ class _Brief:
     name = SAMPLE
 
     def realize(self, plans: Sequence[Plan]) -> Sequence[Sequence[str]]:
-        return self.realizer.realize([dataclasses.replace(p, length=p.length or "short") for p in plans])
+        return self.realizer.realize(
+            [dataclasses.replace(p, length=p.length or "short") for p in plans]
+        )
 
 
 class Model(Writer):
@@ -85,9 +87,9 @@ class Model(Writer):
         """The attributes and values that plans may have."""
         return self.codec.schema
 
-    @property
+    @functools.cached_property
     def statements(self) -> Statements:
-        """Each fact as a sentence, by this model's templates, as `NliVerifier` takes them."""
+        """Each fact as a sentence."""
         return Statements(self.directory.templates)
 
     @property
@@ -137,7 +139,9 @@ class Model(Writer):
         own = self._realizers(asked)
         # Samples differ from each other by more than beams do.
         first = [] if asked.wanted == 1 else [CONSENSUS, GREEDY, SAMPLE]
-        default = [name for name in dict.fromkeys([*first, *own]) if name != CONSENSUS or self.voters]
+        default = [
+            name for name in dict.fromkeys([*first, *own]) if name != CONSENSUS or self.voters
+        ]
         rungs = [self._rung(step, own, asked) for step in steps or default]
         if asked.max_chars and not steps and "length" in self.codec.controls:
             rungs.insert(-2, self._rung(_Brief(own[SAMPLE]), own, asked))

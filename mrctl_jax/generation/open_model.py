@@ -32,7 +32,9 @@ class OpenModel(Writer):
         templates: A user's own, which go before the directory's.
     """
 
-    def __init__(self, directory: str | Path | None = None, templates: Templates | None = None):
+    def __init__(
+        self, directory: str | Path | None = None, templates: Templates | None = None
+    ) -> None:
         self.directory, self._arranger = None, Arranger()
         if directory is not None:
             from mrctl_jax import devices  # templates alone need no JAX
@@ -42,14 +44,19 @@ class OpenModel(Writer):
             self.directory = RealizerDirectory(directory)
             self._arranger, learned = self.directory.arranger(), self.directory.templates
             templates = templates.over(learned) if templates else learned
-        self.statements = Statements(templates or Templates())
+        self._templates = templates or Templates()
+
+    @functools.cached_property
+    def statements(self) -> Statements:
+        """Each fact as a sentence."""
+        return Statements(self._templates)
 
     @functools.cached_property
     def verifier(self) -> Verifier:
         """The default NLI model, with this model's templates."""
         from mrctl_jax.verification.entailment import NliVerifier
 
-        return NliVerifier(statements=self.statements)
+        return NliVerifier(statements=self.statements, pointing=False)
 
     @functools.cached_property
     def realizers(self) -> dict[str, Realizer]:
@@ -63,12 +70,15 @@ class OpenModel(Writer):
         from mrctl_jax.data.pieces import Pieces
         from mrctl_jax.generation.editing import EDITING, Editor
         from mrctl_jax.generation.fusion import Fuser, Rewriter
-        from mrctl_jax.verification.fluency import LanguageModel
+        from mrctl_jax.verification.language_model import LanguageModel
 
         config, network, tokenizer = directory.config, directory.network(), directory.tokenizer()
         if config["realizer"] == EDITING:
-            tags, judge = Tags(tokenizer, directory.phrases()), LanguageModel(config["language_model"])
-            return [Editor(network, tags, self.statements, judge)]
+            tags, judge = (
+                Tags(tokenizer, directory.phrases()),
+                LanguageModel(config["language_model"]),
+            )
+            return [Editor(network, tags, self.statements, self._arranger, judge)]
         rewrite = Rewriter(network, Pieces(tokenizer))
         return Fuser(rewrite, self.statements, self._arranger, config["linearised"]).rungs()
 
@@ -99,6 +109,8 @@ class OpenModel(Writer):
         attempt = rung(realizer, anchors, asked.wanted, asked.max_chars)
 
         def unvouched(plans: Sequence[Plan]) -> list[list[Result]]:
-            return [[dataclasses.replace(r, vouched=False) for r in some] for some in attempt(plans)]
+            return [
+                [dataclasses.replace(r, vouched=False) for r in some] for some in attempt(plans)
+            ]
 
         return unvouched

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.generation.ladder import Rung, climb
 from mrctl_jax.plan import ORDERS, Plan, Realizer, Result, Verdict, Verifier
+from mrctl_jax.plan.statements import Statements
 from mrctl_jax.verification import check
 
 MAX_WORDINGS = 100
@@ -31,6 +32,11 @@ class Writer(abc.ABC):
     @abc.abstractmethod
     def verifier(self) -> Verifier:
         """The one that `check` uses."""
+
+    @property
+    @abc.abstractmethod
+    def statements(self) -> Statements:
+        """Each fact as a sentence, by this model's templates, as `NliVerifier` takes them."""
 
     @abc.abstractmethod
     def _plan(self, plan: Plan, length: str | None, focus: str | None, natural: bool) -> Plan: ...

@@ -59,7 +59,9 @@ class Encoder(nn.Module):
             x = Dropout(sizes.dropout)(outer_norm(x))
         for i in range(sizes.encoder_layers):
             is_last = i == sizes.encoder_layers - 1
-            x, _ = Block(sizes, style, name=f"block_{i}")(x, mask, places=places if is_last else None)
+            x, _ = Block(sizes, style, name=f"block_{i}")(
+                x, mask, places=places if is_last else None
+            )
         if self.head == NEXT:
             x = outer_norm(x)
         elif self.head == CLASSES:

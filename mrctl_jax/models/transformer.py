@@ -98,7 +98,9 @@ class Transformer(nn.Module):
     @nn.nowrap
     def empty_cache(self, length: int, dtype: DTypeLike = jnp.float32) -> Cache:
         """Room for `length` target tokens."""
-        zeros = jnp.zeros((self.sizes.kv_heads, length, self.style.depth or self.sizes.depth), dtype)
+        zeros = jnp.zeros(
+            (self.sizes.kv_heads, length, self.style.depth or self.sizes.depth), dtype
+        )
         return (KeyValues(zeros.mT, zeros),) * self.sizes.decoder_layers
 
     @nn.nowrap

@@ -45,16 +45,19 @@ def _refined(raw: Corpus, data: DataSettings) -> Prepared:
     for i, example in refined.examples.items():
         corpus[names[i]].append(example)
     actions = collections.Counter(change.action for change in refined.changes)
-    _log.info("Kept %d: %s", len(refined.examples), ", ".join(f"{n} {a}" for a, n in actions.items()))
+    _log.info("Kept %d%s", len(refined.examples), "".join(f"; {n} {a}" for a, n in actions.items()))
     if empty := [name for name in corpus if name != "test" and not corpus[name]]:
         raise InputError(f"refining left no pair for {empty[0]}: `mrctl refine` shows why")
-    test = refined.aligner.itemised(raw["test"])
+    test = refined.aligner.survey.itemise(raw["test"])
     for (plan, text), labels in zip(test, refined.aligner.annotate(test), strict=True):
         corpus["test"].append(Example(plan if labels.missing else labels.plan, text))
-    train = [(e.text, refined.annotations[i]) for i, e in refined.examples.items() if names[i] == "train"]
+    train = [
+        (e.text, refined.annotations[i]) for i, e in refined.examples.items() if names[i] == "train"
+    ]
     templates = learn_clauses(train, refined.aligner.survey.open_ended)
     changes = [
-        {"split": names[c.index], "mr": str(given[c.index].plan)} | c.to_json() for c in refined.changes
+        {"split": names[c.index], "mr": str(given[c.index].plan)} | c.to_json()
+        for c in refined.changes
     ]
     return Prepared(corpus, templates, changes)
 
@@ -64,5 +67,7 @@ def prepare(data: DataSettings) -> Prepared:
     load = functools.cache(lambda: load_corpus(data))
     own = read_templates(data.templates) if data.templates else None
     processes.on_first(load)
-    found = _refined(load(), data) if data.is_own else Prepared(load(), data.shipped_templates(), [])
+    found = (
+        _refined(load(), data) if data.is_own else Prepared(load(), data.shipped_templates(), [])
+    )
     return found._replace(templates=own.over(found.templates)) if own else found

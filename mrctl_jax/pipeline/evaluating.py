@@ -9,14 +9,14 @@ from mrctl_jax.errors import InputError
 from mrctl_jax.evaluation.suite import Suite
 from mrctl_jax.generation.model import Model
 from mrctl_jax.pipeline.corpora import prepare
+from mrctl_jax.pipeline.settings import Settings, load_settings
 from mrctl_jax.plan import Verifier
+from mrctl_jax.storage import ModelDirectory, Network, architecture
+from mrctl_jax.training import checkpoints
 from mrctl_jax.verification.e2e_judge import RuleVerifier
 from mrctl_jax.verification.entailment import NliVerifier
 from mrctl_jax.verification.listings_judge import ListingsJudge
 from mrctl_jax.verification.viggo_judge import ViggoJudge
-from mrctl_jax.pipeline.settings import Settings, load_settings
-from mrctl_jax.storage import ModelDirectory, Network, architecture
-from mrctl_jax.training import checkpoints
 
 
 def load_at(directory: str | Path, paths: Sequence[str | Path]) -> Model:

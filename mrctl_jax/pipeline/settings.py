@@ -125,7 +125,9 @@ class Tuning:
 
 def from_config(config: Mapping[str, Any]) -> Settings | Tuning:
     """Checks a config of either kind."""
-    return _build(Tuning, config, "config") if "realizer" in config else Settings.from_config(config)
+    return (
+        _build(Tuning, config, "config") if "realizer" in config else Settings.from_config(config)
+    )
 
 
 def _build(section: type[Section], config: Any, path: str) -> Section:

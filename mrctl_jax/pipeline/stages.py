@@ -93,7 +93,9 @@ class _Run:
         settings, train, templates = self.settings, self.corpus["train"], self._prepared.templates
         if not (self.workdir / MANIFEST).exists():
             self._prepared.write_changes(self.workdir / "refinement.jsonl")
-            learned = learn_codec(train, settings.data, settings.controls, settings.order, templates)
+            learned = learn_codec(
+                train, settings.data, settings.controls, settings.order, templates
+            )
             ModelDirectory.create(self.workdir, dataclasses.asdict(settings), learned)
         directory, codec = self.directory, self.codec
         if "held_out_plans" not in directory:
@@ -153,7 +155,15 @@ class _Run:
             rows = np.unique(plan_rows(self.codec, plans), axis=0)
             processes.on_first(lambda: directory.save_plans("composed_plans", rows))
         lessons = [*self._corpus_lessons, *self._lessons(synthesized)]
-        return Curriculum(self.codec, directory.lexicon, directory.templates, data, lessons, plans, self.settings.seed)
+        return Curriculum(
+            self.codec,
+            directory.lexicon,
+            directory.templates,
+            data,
+            lessons,
+            plans,
+            self.settings.seed,
+        )
 
     @functools.cached_property
     def _corpus_lessons(self) -> list[Lesson]:
@@ -170,7 +180,9 @@ class _Run:
         lessons = self._lessons([e for e in examples if self.codec.knows(e.plan)])
         data, seed = self.settings.data, self.settings.seed
         data = dataclasses.replace(data, swapped=0, wrong=min(data.wrong, len(lessons)))
-        return Curriculum(self.codec, self.directory.lexicon, self.directory.templates, data, lessons, (), seed)
+        return Curriculum(
+            self.codec, self.directory.lexicon, self.directory.templates, data, lessons, (), seed
+        )
 
     def _fit(self, role: str, name: str, start: Network, recipe: Recipe, data: Curriculum) -> None:
         pairs = getattr(data, role)(), getattr(self._validation, role)()

@@ -4,7 +4,6 @@ import dataclasses
 import json
 import logging
 import random
-from collections.abc import Sequence
 from pathlib import Path
 
 from mrctl_jax import devices, processes
@@ -32,7 +31,7 @@ from mrctl_jax.storage.pretrained import load_encoder, load_t5, with_shortlist
 from mrctl_jax.storage.realizers import RealizerDirectory
 from mrctl_jax.synthesis.rewrites import fusions, learn_tags, mine_edits, tagger_pairs
 from mrctl_jax.training import fit
-from mrctl_jax.verification.aligning import annotate
+from mrctl_jax.verification.aligning import labelled
 
 _COMMON_TOKENS = 2000  # that are on every shortlist
 _MOST_VALIDATED = 300
@@ -64,12 +63,6 @@ def _with_dropout(network: Network, rate: float) -> object:
     return network.model.clone(sizes=dataclasses.replace(network.model.sizes, dropout=rate))
 
 
-def _labelled(examples: Sequence[Example]) -> list[Example]:
-    """The examples in which every fact was found, with the order and the breaks of their texts."""
-    found = zip(annotate(examples), examples, strict=True)
-    return [Example(labels.plan, e.text) for labels, e in found if not labels.missing]
-
-
 class _Tuner:
     """The data of a run, what is counted from it, and the pairs that its model trains on."""
 
@@ -90,13 +83,19 @@ class _Tuner:
 
     def _examples(self) -> tuple[list[Example], list[Example], Statements]:
         """Learns templates and a planner. Only texts that keep every name are worth imitating."""
-        train, validation = map(_labelled, self.corpus.values())
+        held = {example.text for example in self.corpus["validation"]}
+        both = labelled([*self.corpus["train"], *self.corpus["validation"]])
+        train, validation = (
+            [e for e in both if (e.text in held) == side] for side in (False, True)
+        )
         self._templates = learn_templates(train)
         if path := self.settings.data.templates:
             self._templates = read_templates(path).over(self._templates)
         self._parts["planner"] = json.dumps(Arranger.learn([e.plan for e in train]).weights)
         anchors = Anchors(Statements(self._templates))
-        train, validation = ([e for e in some if anchors.verdict(*e)] for some in (train, validation))
+        train, validation = (
+            [e for e in some if anchors.verdict(*e)] for some in (train, validation)
+        )
         _log.info("%d of %d texts keep every name", len(train), len(self.corpus["train"]))
         if not (train and validation):
             raise InputError("too few texts have every name and number of their facts as it is")
@@ -126,7 +125,11 @@ class _Tuner:
         self._parts["tokenizer"] = tokenizer.to_str()
         train, validation = map(Pieces(tokenizer).encode_lessons, self._rewrites())
         shortlist = learn_shortlist(train, always, t5.model.source.vocabulary)
-        return with_shortlist(t5, shortlist), as_pairs(train, shortlist), as_pairs(validation, shortlist)
+        return (
+            with_shortlist(t5, shortlist),
+            as_pairs(train, shortlist),
+            as_pairs(validation, shortlist),
+        )
 
     def editing(self) -> tuple[Network, Pairs, Pairs]:
         """The encoder with a new tagging head, and the edits that are mined from the examples."""

@@ -10,11 +10,12 @@ import re
 from collections.abc import Sequence
 
 from mrctl_jax.plan.english import sentence_ends
-from mrctl_jax.plan.entities import entities, find
-from mrctl_jax.plan.notation import Fact, Plan, Triple
+from mrctl_jax.plan.entities import MASK, entities, find, guess
+from mrctl_jax.plan.notation import Fact, Plan
 from mrctl_jax.plan.statements import Statements, naming_fact
 from mrctl_jax.plan.verdict import UNSUPPORTED, Verdict
 
+_GUESSED = 0.7  # the confidence in a name that is there in part, or in a later mention
 _NUMBER = re.compile(r"\d+")
 
 
@@ -61,24 +62,39 @@ class Anchors:
         )
 
 
-def locate_triples(facts: Sequence[Triple], text: str) -> tuple[dict[Fact, range], list[int]]:
-    """The mention at which each triple stands, in order, and where the sentences end.
+def locate_triples(facts: Sequence[Fact], text: str) -> tuple[dict[Fact, range], list[int], float]:
+    """The mention at which each triple stands, in order; the sentences' ends; and a confidence.
 
     A triple whose names were all brought in by others takes the next mention that is free.
     """
     found, masked = find(text, (name for fact in facts for name in entities(fact)))
+    confidence = 1.0
+    for name in sorted((name for name in found if not found[name]), key=len):
+        confidence *= _GUESSED
+        found[name] = guess(masked, name)
+        for span in found[name]:
+            masked = masked[: span.start] + MASK * len(span) + masked[span.stop :]
     firsts = {
-        fact: sorted((found[name][0] for name in entities(fact)), key=lambda span: -span.start)
+        fact: sorted(
+            (found[n][0] for n in entities(fact) if found[n]), key=lambda span: -span.start
+        )
         for fact in facts
-        if all(map(found.get, entities(fact)))
+        if found[fact.value]
     }
     spans: dict[Fact, range] = {}
     named = set[str]()
-    for fact in sorted(firsts, key=lambda fact: (firsts[fact][0].start, -firsts[fact][1].start)):
+    for fact in sorted(firsts, key=lambda fact: (firsts[fact][0].start, -firsts[fact][-1].start)):
         span = firsts[fact][0]
         if named.issuperset(entities(fact)):
-            later = (s for name in entities(fact)[::-1] for s in found[name] if s.start > span.start)
+            later = (
+                s for name in entities(fact)[::-1] for s in found[name] if s.start > span.start
+            )
+            confidence *= _GUESSED
             span = next((s for s in later if s not in spans.values()), span)
         spans[fact] = span
         named.update(entities(fact))
-    return dict(sorted(spans.items(), key=lambda item: item[1].start)), sentence_ends(masked)
+    return (
+        dict(sorted(spans.items(), key=lambda item: item[1].start)),
+        sentence_ends(masked),
+        confidence,
+    )

@@ -37,9 +37,13 @@ class Annotation(NamedTuple):
         sentence = tuple(bisect.bisect(ends, span.start) + 1 for span in spans.values())
         said = range(len(facts) - len(spans) + 1, len(facts) + 1)
         breaks = tuple(sorted(dict(zip(sentence, said, strict=True)).values()))
-        mentions = tuple(Mention(f, text[s.start : s.stop], s.start, s.stop) for f, s in spans.items())
+        mentions = tuple(
+            Mention(f, text[s.start : s.stop], s.start, s.stop) for f, s in spans.items()
+        )
         missing = tuple(fact for fact in plan.spoken if fact not in spans)
-        return cls(Plan(facts, breaks), mentions, sentence, len(ends), missing, confidence * (not missing))
+        return cls(
+            Plan(facts, breaks), mentions, sentence, len(ends), missing, confidence * (not missing)
+        )
 
     def to_json(self) -> dict[str, Any]:
         """The fields that `mrctl annotate` writes. Its `mr` ends with the facts that are missing."""

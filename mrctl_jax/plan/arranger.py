@@ -55,10 +55,15 @@ def _options(said: Sequence[Fact], left: Sequence[Fact]) -> Iterator[Features]:
         features += [f"say {fact.attribute}"]
         features += [f"{fact.attribute} < {other.attribute}" for other in left if other != fact]
         if said:
-            features += [f"link {_link(said[-1], fact)}", f"{said[-1].attribute} > {fact.attribute}"]
+            features += [
+                f"link {_link(said[-1], fact)}",
+                f"{said[-1].attribute} > {fact.attribute}",
+            ]
             features += ["known subject"] * (_subject(fact) in known)
         else:
-            features += [f"first {fact.attribute}"] + ["first, root"] * (_subject(fact) not in values)
+            features += [f"first {fact.attribute}"] + ["first, root"] * (
+                _subject(fact) not in values
+            )
         yield features
 
 
@@ -66,7 +71,11 @@ def _break_options(facts: Sequence[Fact], place: int, run: int) -> list[Features
     """The features of going on, and of ending a sentence of `run` facts before `place`."""
     last, fact, left = facts[place - 1], facts[place], len(facts) - place
     features = [f"after {min(run, 3)}", f"link {_link(last, fact)}", f"{run} and {min(left, 3)}"]
-    features += [f"{last.attribute} >", f"> {fact.attribute}", f"{last.attribute} > {fact.attribute}"]
+    features += [
+        f"{last.attribute} >",
+        f"> {fact.attribute}",
+        f"{last.attribute} > {fact.attribute}",
+    ]
     if left > 1:
         features.append(f"next link {_link(fact, facts[place + 1])}")
     return [[], [f"break {feature}" for feature in features]]

@@ -13,6 +13,8 @@ _MONTHS = "January February March April May June July August September October N
 _DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _PIECE = re.compile(rf"(?<!\w)[-\u2212]{_NUMBER}|{_NUMBER}|[^\W\d_]+|[+#%£$€]")
+_WORD = re.compile(r"[^\W_]+")
+_STEM = 4  # letters
 _QUALIFIER = re.compile(r"(?<=\S)_\([^()]*\)$")  # as in Mercury_(planet)
 _UNIT = re.compile(r'(?<=[\d"]) ?\(([^()]*)\)$')  # as in 1622.2 (days)
 _LITERAL = re.compile(r'^"(.*)"(?:@[a-z-]+$|\^\^\S+$|$|(?= ?\([^()]*\)$))')
@@ -80,3 +82,31 @@ def find(text: str, names: Iterable[str]) -> tuple[dict[str, list[range]], str]:
             found[pattern] = [range(*match.span()) for match in pattern.finditer(text) if match[0]]
             text = pattern.sub(lambda match: MASK * len(match[0]), text)
     return {name: found[pattern] for name, pattern in patterns.items()}, text
+
+
+def _stem(word: str) -> str:
+    return (
+        unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode().lower()[:_STEM]
+        or word
+    )
+
+
+def guess(masked: str, name: str) -> list[range]:
+    """Where a text names something in part: by its initials, or by the start of its longest word.
+
+    >>> guess("An Italian from the U.S.", "Italy"), guess("An Italian from the U.S.", "United_States")
+    ([range(3, 10)], [range(20, 23)])
+    """
+    words = _WORD.findall(as_words(_QUALIFIER.sub("", name)))
+    initials = [word[0] for word in words if word.istitle()]
+    if len(initials) > 1 and (found := re.search(rf"\b{'[.]?'.join(initials)}\b", masked)):
+        return [range(*found.span())]
+    stems = [(_stem(word[0]), range(*word.span())) for word in _WORD.finditer(masked)]
+    for word in sorted(words, key=lambda word: (word.islower(), -len(word))):
+        if (
+            len(word) > 2
+            and word != "the"
+            and (spans := [s for stem, s in stems if stem == _stem(word)])
+        ):
+            return spans[:1]
+    return []

@@ -15,6 +15,10 @@ from mrctl_jax.plan.templates import ANY, SUBJECT, Templates
 
 # A capital or a digit that no slot accounts for is another fact, unless several subjects have it.
 _LEAK = re.compile(r"(?<!^)\b(?:[A-Z]|\d)|\b(?i:he|she|his|her|they|their|also|but|however)\b")
+# "The book {subject}" would make a book of every subject.
+_KIND = re.compile(
+    r"(?:The|An?) (?:[\w-]+ ){0,2}?\w+(?<!\bof|\bin|\bby|\bat|\bto|\bon)(?<!for),? \{subject"
+)
 _ARTICLE = re.compile(r"\b[Tt]he (?=\{subject\}|\{\}(?:$| is | was ))")  # it went with one name
 _PRONOUN = re.compile(r"^It(?= )")
 
@@ -26,7 +30,9 @@ def _patterns(example: Example, subject: str | None) -> Iterator[tuple[Fact, str
     masked = find(text, (fact.value for fact in plan.facts))[1]
     sentences = [text[a:b].strip() for a, b in itertools.pairwise((0, *sentence_ends(masked)))]
     groups = plan.sentences() if plan.breaks else [plan.spoken]
-    for facts, sentence in zip(groups, sentences, strict=False) if len(groups) == len(sentences) else ():
+    for facts, sentence in (
+        zip(groups, sentences, strict=False) if len(groups) == len(sentences) else ()
+    ):
         own = [fact for fact in facts if fact != name]
         if len(own) != 1 or "{" in sentence or "<" in sentence:
             continue
@@ -39,9 +45,15 @@ def _patterns(example: Example, subject: str | None) -> Iterator[tuple[Fact, str
         for span, slot in sorted(slots, key=lambda item: -item[0].start):
             sentence = sentence[: span.start] + slot + sentence[span.stop :]
         pattern = _ARTICLE.sub("", _PRONOUN.sub(SUBJECT, sentence).rstrip(".! "))
-        if pattern.count(SUBJECT) == 1 and (quoted == 1 or not (quoted or isinstance(fact, Triple))):
+        if pattern.count(SUBJECT) == 1 and (
+            quoted == 1 or not (quoted or isinstance(fact, Triple))
+        ):
             singular = fact.value == "1" and not isinstance(fact, Triple)
-            yield Fact(fact.attribute, ANY if quoted and not singular else fact.value), pattern, about
+            yield (
+                Fact(fact.attribute, ANY if quoted and not singular else fact.value),
+                pattern,
+                about,
+            )
 
 
 def learn_templates(examples: Iterable[Example], subject: str | None = None) -> Templates:
@@ -57,7 +69,7 @@ def learn_templates(examples: Iterable[Example], subject: str | None = None) -> 
         ranked = [
             (fewest[fact, pattern], -len(subjects), len(pattern), pattern)
             for pattern, subjects in patterns.items()
-            if len(subjects) > 2 or not _LEAK.search(pattern)
+            if (len(subjects) > 2 or not _LEAK.search(pattern)) and not _KIND.match(pattern)
         ]
         if ranked and as_attribute(fact.attribute) == fact.attribute and "]" not in fact.value:
             pattern = min(ranked)[-1]

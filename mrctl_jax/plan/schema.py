@@ -110,7 +110,9 @@ class Schema:
         for name, seen in values.items():
             distinct, many = tuple(sorted(set(seen))), len(seen) > plans[name]
             share = sum(quoted[name]) / max(1, len(quoted[name])) * (name != ACT and not many)
-            varied = is_open_ended(set(seen) - {""}) if numbers else len(distinct) >= _COPIED_MIN_VALUES
+            varied = (
+                is_open_ended(set(seen) - {""}) if numbers else len(distinct) >= _COPIED_MIN_VALUES
+            )
             copied = varied and share >= _COPIED_MIN_SHARE
             is_open = opening and not copied and share >= _OPEN_MIN_SHARE
             listed = tuple(value for value in distinct if value in WORDED or not copied)
@@ -132,7 +134,9 @@ class Schema:
     @functools.cached_property
     def subject(self) -> str | None:
         """The attribute that names what a plan is about, if there is one."""
-        return next((a.name for a in self.attributes if a.copied and a.name.lower() in NAMING), None)
+        return next(
+            (a.name for a in self.attributes if a.copied and a.name.lower() in NAMING), None
+        )
 
     @functools.cached_property
     def _by_name(self) -> dict[str, Attribute]:
@@ -192,7 +196,9 @@ class Schema:
 
     def _resolve_fact(self, fact: Fact) -> Fact:
         if isinstance(fact, Triple):
-            raise InputError("this model takes no triples: use the realizer templates, or nli to check")
+            raise InputError(
+                "this model takes no triples: use the realizer templates, or nli to check"
+            )
         attribute = self[fact.attribute]
         return Fact(attribute.name, attribute.resolve(fact.value))
 

@@ -71,7 +71,9 @@ class Statements:
             is_name = fact.attribute.casefold() in NAMING
             said = "it is called" if is_name else f"its {attribute_words(fact.attribute)} is"
             return f"{said} {fact.value}"
-        return _about(self.templates.pattern(fact), name.value if name and named else None, fact.value)
+        return _about(
+            self.templates.pattern(fact), name.value if name and named else None, fact.value
+        )
 
     def _names(self, plan: Plan) -> list[str]:
         """Those that must keep their letter case, such as "iPod"."""

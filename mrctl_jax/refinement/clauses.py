@@ -20,7 +20,9 @@ _ASKING_SHARE = 0.2  # an act with more questions than this cannot be left to st
 _JOINT = re.compile(r"[.!?;:](?: |$)|,? (?:and|but|that|which|though|although|while) |, ")
 _BRACKETS = re.compile(r"\([^()]*\)")
 _OPENING = re.compile(r"^(?:(?:it|(?:the|this) [a-z]+|\{subject\}) )?(?:also )?", re.IGNORECASE)
-_SUBJECT = re.compile(r"(?:^|[.!?] )(?:It|(?:The|This) ([a-z]+)) (?:also )?([a-z']+s|can|[a-z]+n't) ")
+_SUBJECT = re.compile(
+    r"(?:^|[.!?] )(?:It|(?:The|This) ([a-z]+)) (?:also )?([a-z']+s|can|[a-z]+n't) "
+)
 # Words that say more than one fact, or lean on another clause.
 _LOADED = re.compile(
     r"(?i)\b(?:only|exclusive\w*|also|too|either|well$|both|however|I|you|we|it|they|or|so)\b|[<{]|(?:is|has|an?|the)$"
@@ -37,13 +39,17 @@ def _masked(text: str, mentions: Iterable[Mention]) -> str:
 
 def _without_subject(clause: str, name: Fact | None) -> str:
     clause = clause.replace(name.value, SUBJECT) if name else clause
-    return _OPENING.sub("", re.sub(r"^[Ii]t's (?!got|been)", "it is ", clause)).replace(" also ", " ")
+    return _OPENING.sub("", re.sub(r"^[Ii]t's (?!got|been)", "it is ", clause)).replace(
+        " also ", " "
+    )
 
 
 def _clauses(text: str, labels: Annotation, verbs: set[str]) -> Iterator[tuple[Fact, Fact, str]]:
     """A heading, a fact, and a verb phrase with that fact alone. A quoted value can be any."""
     name = naming_fact(labels.plan)
-    joints = _JOINT.finditer(_BRACKETS.sub(lambda b: MASK * len(b[0]), _masked(text, labels.mentions)))
+    joints = _JOINT.finditer(
+        _BRACKETS.sub(lambda b: MASK * len(b[0]), _masked(text, labels.mentions))
+    )
     edges = [0, *itertools.chain.from_iterable(joint.span() for joint in joints), len(text)]
     spans = list(zip(edges[::2], edges[1::2], strict=True))
     parts = [_without_subject(text[start:stop], name) for start, stop in spans]
@@ -52,14 +58,20 @@ def _clauses(text: str, labels: Annotation, verbs: set[str]) -> Iterator[tuple[F
         words = clause.split()
         # What follows may finish this clause, as in "is an indie, puzzle game".
         is_whole = text[stop] in ".!;" or after.partition(" ")[0] in verbs
-        if len(facts) != 1 or not (1 < len(words) <= _MOST_WORDS and words[0] in verbs and is_whole):
+        if len(facts) != 1 or not (
+            1 < len(words) <= _MOST_WORDS and words[0] in verbs and is_whole
+        ):
             continue
         [fact] = facts
         slotted, quotes = re.subn(rf"(?<!\w){re.escape(fact.value)}(?!\w)", MASK, clause)
         if not _LOADED.search(slotted) and not (quotes and re.search(r"\d", slotted)):
             yield fact, fact, clause
             if quotes == 1 and fact.value not in (*WORDED, "yes", "no"):
-                yield Fact(fact.attribute, ANY), fact, slotted.replace(f"an {MASK}", f"a {MASK}").replace(MASK, "{}")
+                yield (
+                    Fact(fact.attribute, ANY),
+                    fact,
+                    slotted.replace(f"an {MASK}", f"a {MASK}").replace(MASK, "{}"),
+                )
 
 
 def _closings(labelled: Sequence[Labelled]) -> dict[str, list[str]]:

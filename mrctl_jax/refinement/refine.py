@@ -48,6 +48,8 @@ def _too_large(example: Example, most_facts: int, most_words: int) -> str:
 
 def refine(examples: Sequence[Example], *, most_facts: int = 64, most_words: int = 1000) -> Refined:
     """Makes each plan say what its text does, in its order, or drops the pair."""
+    if not examples:
+        raise InputError("there is no usable pair")
     if any(map(has_triples, examples)):
         raise InputError("triples are not refined: train on them with the config fusion_tuned")
     reasons = {i: _too_large(e, most_facts, most_words) for i, e in enumerate(examples)}
@@ -59,7 +61,7 @@ def refine(examples: Sequence[Example], *, most_facts: int = 64, most_words: int
     aligner = Aligner(list(given.values()))
 
     tidy = {}
-    for i, example in zip(given, aligner.itemised(list(given.values())), strict=True):
+    for i, example in zip(given, aligner.survey.itemise(list(given.values())), strict=True):
         tidy[i] = Example(example.plan, normalise(example, aligner.survey))
         if tidy[i].text != example.text:
             changes.append(Change(i, NORMALISED, example.text, tidy[i].text))
@@ -67,7 +69,9 @@ def refine(examples: Sequence[Example], *, most_facts: int = 64, most_words: int
     readings = dict(zip(tidy, aligner.read(list(tidy.values())), strict=True))
     corrector = Corrector(aligner, list(tidy.values()), list(readings.values()))
     corrections = {i: corrector.correction(tidy[i], readings[i]) for i in tidy}
-    corrected = {i: _corrected(tidy[i], c, aligner) for i, c in corrections.items() if c.removed or c.added}
+    corrected = {
+        i: _corrected(tidy[i], c, aligner) for i, c in corrections.items() if c.removed or c.added
+    }
     labels = {i: reading.annotation for i, reading in readings.items()}
     labels |= zip(corrected, aligner.annotate(list(corrected.values())), strict=True)
 

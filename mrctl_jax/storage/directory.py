@@ -95,4 +95,3 @@ class ModelDirectory(Parts):
         """Adds or replaces the lexicon."""
         content = json.dumps({"cues": lexicon.cues, "hints": lexicon.hints}, ensure_ascii=False)
         self._put("lexicon", store(self.path, "lexicon", "cues", ".json", content.encode()))
-

@@ -55,7 +55,9 @@ class Published:
         try:
             cached = huggingface_hub.try_to_load_from_cache(self.name, file)
             return Path(
-                cached if isinstance(cached, str) else huggingface_hub.hf_hub_download(self.name, file)
+                cached
+                if isinstance(cached, str)
+                else huggingface_hub.hf_hub_download(self.name, file)
             )
         except Exception as error:  # the hub, its client and the network each have their own
             raise InputError(

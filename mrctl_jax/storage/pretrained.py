@@ -119,7 +119,9 @@ def _config(published: Published, families: Sequence[str]) -> Iterator[dict[str,
     try:
         yield config
     except KeyError as error:
-        raise InputError(f"{published.name} lacks {error}, or has one that is not supported") from error
+        raise InputError(
+            f"{published.name} lacks {error}, or has one that is not supported"
+        ) from error
 
 
 def _activation(name: str) -> str:
@@ -157,7 +159,9 @@ def _gpt2(published: Published, config: dict[str, Any]) -> Network:
         raise KeyError("scale_attn_by_inverse_layer_idx")
     weights = _renamed(published, _GPT2, transpose=False)
     for name in [name for name in weights if "attn.c_attn" in name]:
-        for role, part in zip(("query", "key", "value"), np.split(weights[name], 3, -1), strict=True):
+        for role, part in zip(
+            ("query", "key", "value"), np.split(weights[name], 3, -1), strict=True
+        ):
             weights[name.replace("attn.c_attn", f"self_attention.{role}")] = part
     weights["logits.kernel"] = weights["tokens"].T
     weights["logits.bias"] = np.zeros(len(weights["tokens"]), np.float32)

@@ -17,6 +17,7 @@ from mrctl_jax.errors import InputError
 from mrctl_jax.generation.model import Model
 from mrctl_jax.interrupts import deferred_signals
 from mrctl_jax.locking import exclusive
+from mrctl_jax.plan import Example, Verifier
 from mrctl_jax.synthesis.journal import Journal
 from mrctl_jax.synthesis.observed import space_of
 from mrctl_jax.synthesis.space import PlanSet, Walk
@@ -37,6 +38,7 @@ def augment(
     seed: int | None = None,
     failures_only: bool = False,
     until_balanced: bool = False,
+    gate: Verifier | None = None,
 ) -> dict[str, Any]:
     """Writes verified pairs for plans that the corpus does not have, and returns the report.
 
@@ -51,6 +53,7 @@ def augment(
         failures_only: Whether to write the rejected texts in place of the pairs. The corpus's
             plans are then tried too.
         until_balanced: Whether to skip a plan once its number of facts has filled its quota.
+        gate: A second verifier, which must also accept each pair.
     """
     output, codec, directory = Path(output), model.codec, model.directory
     if codec.order == NONE:
@@ -65,17 +68,24 @@ def augment(
     walk = space.walk_all(span, seed) if span else space.walk(orders, seed)
     settings = {"range": [walk.indices.start, walk.indices.stop]} if span else {"orders": orders}
     settings |= {"seed": seed, "failures_only": failures_only, "until_balanced": until_balanced}
-    settings |= {"weights": model.checksum}
+    settings |= {"weights": model.checksum, "gate": gate and getattr(gate, "name", "own")}
     with exclusive(output):
         journal = Journal(output, [FAILURES] if failures_only else [ACCEPTED, BALANCED], settings)
-        report = settings | _Pass(model, walk, failures_only, until_balanced).run(journal)
+        report = settings | _Pass(model, walk, failures_only, until_balanced, gate).run(journal)
         journal.finish(report)
     return report
 
 
 class _Pass:
-    def __init__(self, model: Model, walk: Walk, failures_only: bool, until_balanced: bool) -> None:
-        self.model, self.walk = model, walk
+    def __init__(
+        self,
+        model: Model,
+        walk: Walk,
+        failures_only: bool,
+        until_balanced: bool,
+        gate: Verifier | None,
+    ) -> None:
+        self.model, self.walk, self.gate = model, walk, gate
         self.failures_only, self.until_balanced = failures_only, until_balanced
         training, held_out = map(model.directory.plans, ("training_plans", "held_out_plans"))
         self.known = PlanSet(training, held_out)
@@ -109,6 +119,10 @@ class _Pass:
         if not len(plans := self._sample(block)):
             return []
         texts, accepted = map(np.asarray, self.model.kernel(plans))  # generates, then verifies
+        if self.gate:
+            pairs = _examples(self.model.codec, plans[accepted], texts[accepted])
+            verdicts = self.gate.verify([e.plan for e in pairs], [e.text for e in pairs])
+            accepted[accepted.copy()] = [verdict.ok for verdict in verdicts]
         self.tally.add(plans, accepted)
         if self.failures_only:
             return [_as_json_lines(self.model.codec, plans[~accepted], texts[~accepted])]
@@ -122,10 +136,11 @@ class _Pass:
         return plans[self.quotas.wanted(plans)] if self.until_balanced else plans
 
 
+def _examples(codec: Codec, plans: Rows, texts: Rows) -> list[Example]:
+    pairs = zip(map(codec.decode_plan, plans.tolist()), texts.tolist(), strict=True)
+    return [Example(plan, codec.join(plan, codec.decode_words(row))) for plan, row in pairs]
+
+
 def _as_json_lines(codec: Codec, plans: Rows, texts: Rows) -> list[str]:
-    lines = []
-    for plan_row, text_row in zip(plans.tolist(), texts.tolist(), strict=True):
-        plan = codec.decode_plan(plan_row)
-        pair = {"mr": str(plan), "text": codec.join(plan, codec.decode_words(text_row))}
-        lines.append(json.dumps(pair, ensure_ascii=False) + "\n")
-    return lines
+    pairs = ({"mr": str(plan), "text": text} for plan, text in _examples(codec, plans, texts))
+    return [json.dumps(pair, ensure_ascii=False) + "\n" for pair in pairs]

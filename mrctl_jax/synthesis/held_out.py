@@ -31,7 +31,9 @@ def plans_to_compose(directory: ModelDirectory, each: int, seed: int) -> list[Pl
     """
     codec, rng = directory.codec, random.Random(seed)
     training = directory.plans("training_plans")
-    rows = space_of(codec, training).sample_evenly(each, seed, PlanSet(directory.plans("held_out_plans")))
+    rows = space_of(codec, training).sample_evenly(
+        each, seed, PlanSet(directory.plans("held_out_plans"))
+    )
     sizes = np.bincount(count_facts(rows))
     rows = np.repeat(rows, np.minimum(each // sizes[count_facts(rows)], _MOST_ROUNDS), axis=0)
     naturalness = Planner.learn(codec, training).naturalness(rows)

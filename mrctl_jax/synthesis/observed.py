@@ -52,7 +52,9 @@ class ObservedSpace(PlanSpace):
             np.put_along_axis(has, np.hstack([rows, len(names) + attribute[rows]]), True, axis=1)
             return has
 
-        variants = known[rng.integers(len(known), size=min(_MOST_COMBINATIONS, _VARIANTS * len(known)))]
+        variants = known[
+            rng.integers(len(known), size=min(_MOST_COMBINATIONS, _VARIANTS * len(known)))
+        ]
         for kind in np.unique(attribute[known[(known != PAD) & ~is_act[known]]]):
             own, values = attribute[variants] == kind, np.unique(known[attribute[known] == kind])
             drawn = rng.choice(values, variants.shape)
@@ -65,7 +67,9 @@ class ObservedSpace(PlanSpace):
             for token in dict.fromkeys(t for t in row if t != PAD and not is_act[t]):
                 groups.setdefault(attribute[token], [*(act or [PAD])]).append(token)
             if groups:
-                table[tuple(units.setdefault(tuple(g), len(units) + END + 1) for g in groups.values())] = 0
+                table[
+                    tuple(units.setdefault(tuple(g), len(units) + END + 1) for g in groups.values())
+                ] = 0
         self._units = _padded([()] * (END + 1) + list(units))
         self._table, self.combinations = _padded(list(table)), len(table)
         self._most = self._table.shape[1]
@@ -73,7 +77,9 @@ class ObservedSpace(PlanSpace):
     def size(self, orders: int | None = None) -> int:
         """How many plans there are, with at most so many orders of each combination."""
         counts = np.bincount((self._table != PAD).sum(axis=1)).tolist()
-        return sum(int(n * min(math.factorial(k), orders or math.inf)) for k, n in enumerate(counts))
+        return sum(
+            int(n * min(math.factorial(k), orders or math.inf)) for k, n in enumerate(counts)
+        )
 
     def _facts(self, combination: Int[np.ndarray, " rows"]) -> Int[np.ndarray, "rows attributes"]:
         return self._table[combination]

@@ -47,7 +47,9 @@ def mine_edits(
     for plan, text in examples:
         texts[plan.spoken].append(text)
     for plan, text in examples:
-        *earlier, last = [s for some in _either(statements, rng).groups(Plan(plan.spoken)) for s in some]
+        *earlier, last = [
+            s for some in _either(statements, rng).groups(Plan(plan.spoken)) for s in some
+        ]
         starts = texts.get(plan.spoken[:-1], [])
         starts = rng.sample(starts, min(len(starts), _MOST_STARTS)) + earlier * (len(earlier) == 1)
         names = [name for fact in plan.spoken for name in entities(fact)]

@@ -68,7 +68,9 @@ def swap_values(
     uses = collections.Counter(fact for lesson in lessons for fact in lesson.plan.facts)
     made = []
     for attribute in (a for a in lexicon.schema.attributes if a.open):
-        shapes = {value: (len(value.split()), value.islower()) for value in attribute.values if value}
+        shapes = {
+            value: (len(value.split()), value.islower()) for value in attribute.values if value
+        }
         [(usual, _)] = collections.Counter(shapes.values()).most_common(1)
         sources = [
             (lesson, fact, spans[0])

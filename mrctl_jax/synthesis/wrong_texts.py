@@ -76,7 +76,10 @@ class Spoiler:
         """About `count` lessons: those too long for the codec are dropped."""
         made, codec = [], self._codec
         for way in self._rng.choices(list(self._ways), list(self._ways.values()), k=count):
-            sources = (self._rng.choice(self._corpus.sources) for _ in range(8 * bool(self._corpus.sources)))
+            sources = (
+                self._rng.choice(self._corpus.sources)
+                for _ in range(8 * bool(self._corpus.sources))
+            )
             tries = (read(text, source.act) for source in sources if (text := way(source)))
             if lesson := next(tries, None):
                 if codec.fits(lesson.plan) and len(lesson.words) <= codec.max_words:

@@ -31,7 +31,7 @@ class Entailment:
 
     def __init__(self, name: str = DEFAULT_MODEL) -> None:
         devices.start()
-        published = Published(name)
+        self.name, published = name, Published(name)
         labels = {n.lower(): int(i) for i, n in published.config.get("id2label", {}).items()}
         network = load_encoder(published, CLASSES)
         if "entailment" not in labels:
@@ -83,6 +83,7 @@ class NliVerifier:
         self.entailment = Entailment(entailment) if isinstance(entailment, str) else entailment
         self._statements = statements or Statements()
         self._threshold, self._pointing = threshold, pointing
+        self.name = f"{self.entailment.name} at {threshold}"
 
     def admit(self, plan: Plan, text: str) -> Plan:
         """`plan`, or an `InputError` if it and `text` are more than the model can read at once."""

@@ -9,7 +9,13 @@ from mrctl_jax.plan import UNNAMED, Fact, Plan, Verdict
 _SUBJECT = re.compile(r"^(?:It|Th(?:e|is) property|There is a property that) ")
 _VERB = re.compile(r"^(?:is|has) ")
 _PATTERNS = [
-    (name, value, re.compile(re.escape(way).replace(r"\(s\)", "(?P<s>s?)").replace(r"\{\}", "(?P<value>.+?)")))
+    (
+        name,
+        value,
+        re.compile(
+            re.escape(way).replace(r"\(s\)", "(?P<s>s?)").replace(r"\{\}", "(?P<value>.+?)")
+        ),
+    )
     for name, values in PHRASES.items()
     for value, ways in values.items()
     for way in ways

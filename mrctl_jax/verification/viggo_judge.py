@@ -70,8 +70,12 @@ _RATINGS = {
     "good": r"good|like[ds]?|enjoy\w*|fun|well|solid|nice|positive\w*|cool|fan",
 }
 _NEIGHBOURS = {"excellent": "good", "good": "excellent"}
-_CLAUSE = re.compile(r"[.!?;]|\b(?:but|though|although|however|while|yet)\b|,? and (?=it|is|has|can)|, (?=it|is|has|and has)")
-_AFTER = re.compile(rf"^(?: (?:or|and|nor) \w+)?(?: \w+)? (?:is|are|was|were) ?(?:{_NOT}|unavailable)")
+_CLAUSE = re.compile(
+    r"[.!?;]|\b(?:but|though|although|however|while|yet)\b|,? and (?=it|is|has|can)|, (?=it|is|has|and has)"
+)
+_AFTER = re.compile(
+    rf"^(?: (?:or|and|nor) \w+)?(?: \w+)? (?:is|are|was|were) ?(?:{_NOT}|unavailable)"
+)
 
 Mention = tuple[int, Fact]
 

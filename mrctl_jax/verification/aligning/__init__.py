@@ -1,14 +1,13 @@
 """Finding where a text says each of its facts, with no labels to learn from."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from mrctl_jax.plan import Example, Triple
 from mrctl_jax.plan.anchors import locate_triples
 from mrctl_jax.plan.annotation import Annotation
 from mrctl_jax.verification.aligning.aligner import Aligner, Reading
 
-__all__ = ["Aligner", "Reading", "annotate", "has_triples"]
+__all__ = ["Aligner", "Reading", "annotate", "has_triples", "labelled"]
 
 
 def has_triples(example: Example) -> bool:
@@ -25,8 +24,12 @@ def annotate(examples: Sequence[Example], others: Sequence[Example] = ()) -> lis
     more = [example for example in others if not has_triples(example)]
     found = iter(Aligner([*more, *pairs]).annotate(pairs) if pairs else ())
     return [
-        Annotation.of(e, *locate_triples(cast(Sequence[Triple], e.plan.facts), e.text), 1)
-        if has_triples(e)
-        else next(found)
+        Annotation.of(e, *locate_triples(e.plan.facts, e.text)) if has_triples(e) else next(found)
         for e in examples
     ]
+
+
+def labelled(examples: Sequence[Example]) -> list[Example]:
+    """The examples in which every fact was found, with the order and the breaks of their texts."""
+    found = zip(annotate(examples), examples, strict=True)
+    return [Example(labels.plan, example.text) for labels, example in found if not labels.missing]

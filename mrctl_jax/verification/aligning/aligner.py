@@ -44,21 +44,19 @@ class Aligner:
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self.survey = Survey.of(examples)
-        everything = self.itemised(examples)
+        everything = self.survey.itemise(examples)
         self.alphabet = Alphabet.of(everything, self.survey)
         some = everything[:: 1 + len(examples) // _MOST_LEARNED]
         # A rare value must not be lost to the sample.
         seen = {self.alphabet.kind(fact) for plan, _ in some for fact in plan.spoken}
-        some += [e for e in everything if not seen.issuperset(map(self.alphabet.kind, e.plan.spoken))]
+        some += [
+            e for e in everything if not seen.issuperset(map(self.alphabet.kind, e.plan.spoken))
+        ]
         self._tagger = tagger = Tagger.learn(Texts.of(some, self.alphabet), self.alphabet)
         self._facts = list(self.alphabet.labels)
         same = tagger.attributes[:, None] == tagger.attributes
         self._of_attribute = tagger.shares @ same
         self._of_attribute[[i for w, i in self.alphabet.words.items() if w in _EMPTY_WORDS]] = 0
-
-    def itemised(self, examples: Sequence[Example]) -> list[Example]:
-        """The examples with a fact for each item of a list."""
-        return [Example(self.survey.itemised(plan), text) for plan, text in examples]
 
     def annotate(self, examples: Sequence[Example]) -> list[Annotation]:
         """The labels of each example."""
@@ -67,7 +65,7 @@ class Aligner:
     def read(self, examples: Sequence[Example]) -> Iterator[Reading]:
         """The same, with what else the texts seem to say."""
         for first in range(0, len(examples), _AT_ONCE):
-            some = self.itemised(examples[first : first + _AT_ONCE])
+            some = self.survey.itemise(examples[first : first + _AT_ONCE])
             texts = Texts.of(some, self.alphabet)
             pairs = self._tagger.candidates(texts)
             facts = (self._facts[label] for label in pairs.labels.tolist())
@@ -78,7 +76,9 @@ class Aligner:
             for number, (example, (start, stop)) in enumerate(zip(some, spans, strict=True)):
                 yield self._reading(example, texts, number, found[start:stop])
 
-    def _reading(self, example: Example, texts: Texts, number: int, found: list[Evidence]) -> Reading:
+    def _reading(
+        self, example: Example, texts: Texts, number: int, found: list[Evidence]
+    ) -> Reading:
         planned = {self.alphabet.kind(fact): fact for fact in example.plan.spoken}
         chosen: dict[Fact, Evidence] = {}
         evidence: dict[Fact, Evidence] = {}
@@ -94,7 +94,9 @@ class Aligner:
         for label, best in chosen.items():
             others = [one for one in found if one.fact == label and one.place not in taken]
             rivals = [one for one in found if one.place == best.place and one != best]
-            is_name = texts.words[best.place] == QUOTE and not (rivals or planned[label].value.isdigit())
+            is_name = texts.words[best.place] == QUOTE and not (
+                rivals or planned[label].value.isdigit()
+            )
             again = [one for one in others if is_name or one.share >= _AGAIN * best.share]
             chosen[label] = min([best, *again], key=lambda one: one.place)  # its first mention
             taken.add(chosen[label].place)

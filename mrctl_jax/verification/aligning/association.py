@@ -15,7 +15,9 @@ def own_words(alphabet: Alphabet) -> np.ndarray:
     own = np.zeros((len(alphabet.words) + QUOTE + 1, len(alphabet.labels)), bool)
     for fact, label in alphabet.labels.items():
         if not alphabet.survey.is_open(fact) and fact.value.lower() not in ("yes", "no"):
-            own[[alphabet.words[w] for w in words_of(fact.value) if w in alphabet.words], label] = True
+            own[[alphabet.words[w] for w in words_of(fact.value) if w in alphabet.words], label] = (
+                True
+            )
     return own
 
 

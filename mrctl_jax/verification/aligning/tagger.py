@@ -87,7 +87,9 @@ class Tagger:
             taken[_repeated(words, facts, best) & planned & (prior >= _TELLING) & ~quoted] = 1
             taken /= np.maximum(np.bincount(pairs.places, taken), 1)[pairs.places]
             tagger._fit(pairs, taken)
-            scores = np.sqrt(tagger.probabilities(pairs) * np.where(quoted, 1, np.minimum(prior, 1)))
+            scores = np.sqrt(
+                tagger.probabilities(pairs) * np.where(quoted, 1, np.minimum(prior, 1))
+            )
         return tagger
 
     def candidates(self, texts: Texts) -> Candidates:
@@ -118,7 +120,9 @@ class Tagger:
         momentum = np.zeros(_BUCKETS)
         for step in range(_STEPS):
             found = self.probabilities(pairs)
-            slope = np.bincount(flat, np.tile(taken - found, count), _BUCKETS) - _DECAY * self.weights
+            slope = (
+                np.bincount(flat, np.tile(taken - found, count), _BUCKETS) - _DECAY * self.weights
+            )
             if step % 4 == 0:
                 curve = np.bincount(flat, np.tile(found * (1 - found) + 0.01, count), _BUCKETS)
             momentum = 0.7 * momentum + _RATE * slope / (curve * count / 4 + _DECAY * 2)

@@ -45,7 +45,9 @@ class LanguageModel:
         """That of each token: given the tokens before it, or if `masked` given all the others."""
         distinct, logs = list(dict.fromkeys(texts)), {}
         for first in range(0, len(distinct), _TEXTS_AT_ONCE):
-            queries = {text: self._queries(text) for text in distinct[first : first + _TEXTS_AT_ONCE]}
+            queries = {
+                text: self._queries(text) for text in distinct[first : first + _TEXTS_AT_ONCE]
+            }
             found = iter(self._reader([query for some in queries.values() for query in some]))
             for text, some in queries.items():
                 logs[text] = np.concatenate([[], *(next(found)[:, 0] for _ in some)])
