@@ -20,9 +20,8 @@ _RESPELT = {("priceRange", "high"): "expensive"}  # E2E refined's word for the s
 def _agreement(name: str, labelled: list[Example], found: list) -> None:
     pairs = [(e.plan, labels.plan) for e, labels in zip(labelled, found, strict=True)]
     order = sum(a.facts == b.facts for a, b in pairs) / len(pairs)
-    print(
-        f"| {name} | {len(pairs):,} | {order:.2%} | {sum(a == b for a, b in pairs) / len(pairs):.2%} |"
-    )
+    whole = sum(a == b for a, b in pairs) / len(pairs)
+    print(f"| {name} | {len(pairs):,} | {order:.2%} | {whole:.2%} |")
 
 
 def _unlabelled(examples: list[Example]) -> list[Example]:

@@ -3,7 +3,7 @@
 import argparse
 import dataclasses
 import functools
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 import mrctl_jax
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mrctl_jax.verification.entailment import Entailment, NliVerifier
 
 Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
+Key = TypeVar("Key")
 Outcome = TypeVar("Outcome")
 
 

@@ -55,7 +55,7 @@ def _chooser(arguments: argparse.Namespace) -> Callable[[Plan], Writer]:
         return choosing.AnyFacts(templates)
     unbuilt = InputError(
         f"the realizer {realizer} is a model directory: build it with `mrctl train --config "
-        f"{realizer} --workdir DIR --config.data.source={_TUNED.get(realizer)}`, and give --model DIR"
+        f"{realizer} --workdir DIR --config.data.source={_TUNED.get(realizer)}`, then give --model"
     )
     try:
         model = mrctl_jax.load(arguments.model, templates=templates)

@@ -67,7 +67,7 @@ def separated(content: str, path: str | Path, *, any_columns: bool) -> list[Row]
     lines, found = content.lstrip("\n").split("\n", _HEADER_WITHIN), []
     blank = len(content) - len(content.lstrip("\n"))
     for rank, separator in enumerate(_SEPARATORS):
-        top = [
+        top: list[list[str]] = [
             next(_reader([line[:99_999]], separator, False), []) for line in lines[:_HEADER_WITHIN]
         ]
         if (header := _header(top)) and (any_columns or header[0][0]):
@@ -95,7 +95,7 @@ def _sheets(content: bytes, path: str | Path) -> Iterator[tuple[str, Grid]]:
             raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MiB")
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs write them wrong
+            sheet.reset_dimensions()  # some programs write them wrong
             rows = enumerate(([_shown(cell) for cell in row] for row in sheet.iter_rows()), 1)
             yield sheet.title, [(line, cells) for line, cells in rows if any(cells)]
     except Exception as error:  # openpyxl passes on whatever its parsers raise

@@ -36,7 +36,7 @@ class Survey:
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Survey":
         """Looks at every value, and at a sample of the texts."""
-        values = collections.defaultdict(list)
+        values: dict[str, list[str]] = collections.defaultdict(list)
         for plan, _ in examples:
             for name, value in plan.spoken:
                 values[name] += [value] * bool(value)

@@ -103,7 +103,7 @@ def parse_table(content: bytes, path: str | Path, *, with_text: bool = True) -> 
         return [
             Row(number, str(plan), said)
             for number, (plan, pairs) in enumerate(webnlg.entries(content, path), 1)
-            for said in [said for _, said in pairs] * with_text or [None]
+            for _, said in pairs * with_text or [(plan, None)]
         ]
     if suffix != ".txt" and (
         _JSON_LIST.match(text) or (suffix == ".json" and text.lstrip()[:1] == "[")

@@ -82,7 +82,7 @@ class PackedReader:
         for i, query in enumerate(queries):
             width = max(_WIDTH, 1 << (len(query.tokens) - 1).bit_length())
             by_width.setdefault(width, {})[i] = len(query.tokens)
-        found = {}
+        found: dict[int, np.ndarray] = {}
         for width, lengths in by_width.items():
             packs = _pack(lengths, width, _reads(self.model, width))
             rows = np.zeros((len(packs), _FIELDS, width), np.int32)

@@ -42,7 +42,7 @@ def rung(realizer: Realizer, verifier: Verifier, wanted: int, max_chars: int | N
 
 
 def _best_failure(plan: Plan, tried: Sequence[Result]) -> Result:
-    """The first text that only misses a control, or the shortest if that is length; else the first."""
+    """The first text that only misses a control, the shortest if too long; else the first."""
     nothing = Result(plan, "", Verdict(missing=plan.facts), "none")
     close = [
         r for r in tried if r.verdict.facts_ok and r.verdict.order_ok and not r.verdict.garbled

@@ -54,7 +54,9 @@ class Splitter:
             whole = (len(lent + own),) * ("sentences" in self.codec.controls)
             pronoun = ("It" if start else f"This {self.noun}") if lent else ""
             parts.append((Plan(lent + own, whole), pronoun))
-        return parts if len(parts) > 1 else []
+        required = {a.name for a in self.codec.schema.attributes if a.required}
+        whole_plans = all(required <= dict(part.facts).keys() for part, _ in parts)
+        return parts if len(parts) > 1 and whole_plans else []
 
     @staticmethod
     def _sentence(result: Result, pronoun: str) -> str:

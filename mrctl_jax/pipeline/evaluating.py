@@ -1,7 +1,7 @@
 """Setting up an evaluation: the weights, the corpus that they were trained on, and its judge."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mrctl_jax.data.corpus import Corpus, DataSettings
@@ -50,7 +50,11 @@ def judge_of(name: str, model: Model | None = None) -> Verifier | None:
     """One of the `JUDGES`. NLI takes the templates of the model, if there is one."""
     if name == "nli":
         return NliVerifier(statements=model.statements if model else None, pointing=False)
-    rules = {"e2e": RuleVerifier, "viggo": ViggoJudge, "listings": ListingsJudge}
+    rules: dict[str, Callable[[], Verifier]] = {
+        "e2e": RuleVerifier,
+        "viggo": ViggoJudge,
+        "listings": ListingsJudge,
+    }
     return rules[name]() if name else None
 
 

@@ -46,7 +46,7 @@ class Annotation(NamedTuple):
         )
 
     def to_json(self) -> dict[str, Any]:
-        """The fields that `mrctl annotate` writes. Its `mr` ends with the facts that are missing."""
+        """The fields that `mrctl annotate` writes. Its `mr` ends with any missing facts."""
         facts = (*self.plan.facts, *self.missing)
         plan = Plan(facts, (*self.plan.breaks[:-1], len(facts)))
         return {

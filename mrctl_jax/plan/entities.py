@@ -94,8 +94,8 @@ def _stem(word: str) -> str:
 def guess(masked: str, name: str) -> list[range]:
     """Where a text names something in part: by its initials, or by the start of its longest word.
 
-    >>> guess("An Italian from the U.S.", "Italy"), guess("An Italian from the U.S.", "United_States")
-    ([range(3, 10)], [range(20, 23)])
+    >>> [guess("An Italian from the U.S.", name) for name in ("Italy", "United_States")]
+    [[range(3, 10)], [range(20, 23)]]
     """
     words = _WORD.findall(as_words(_QUALIFIER.sub("", name)))
     initials = [word[0] for word in words if word.istitle()]

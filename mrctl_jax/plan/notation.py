@@ -32,7 +32,7 @@ class Fact(NamedTuple):
 
 
 class Triple(Fact):
-    """A fact with a subject of its own, as in RDF. It unpacks like any fact, without the subject."""
+    """A fact with a subject of its own, as in RDF. It unpacks to its attribute and value."""
 
     subject: str
 

@@ -95,8 +95,8 @@ class Schema:
     ) -> "Schema":
         """Finds the attributes, their values, and which are copied, required or lists.
 
-        With `opening`, one whose few values are quoted is open. With `numbers`, one whose values all
-        have digits is copied, however few they are.
+        With `opening`, one whose few values are quoted is open. With `numbers`, one whose values
+        all have digits is copied, however few they are.
         """
         values: dict[str, list[str]] = collections.defaultdict(list)
         quoted: dict[str, list[bool]] = collections.defaultdict(list)

@@ -81,13 +81,13 @@ class Statements:
         return [*names, name.value] if (name := naming_fact(plan, self.subject)) else names
 
     def each(self, plan: Plan) -> dict[Fact, str]:
-        """A sentence for each fact that names its subject. The name has none, unless it is alone."""
+        """A sentence for each fact, with its subject. The name has none, unless it is alone."""
         name, names = naming_fact(plan, self.subject), self._names(plan)
         facts = [fact for fact in plan.spoken if fact != name] or plan.spoken
         return {fact: _sentence([self._clause(fact, name, True)], names) for fact in facts}
 
     def _clauses(self, plan: Plan) -> list[list[str]]:
-        """Those of each sentence. The name is not said before its turn, nor alone if it is first."""
+        """Those of each sentence. The name waits for its turn, and needs no clause if first."""
         name, spoken = naming_fact(plan, self.subject), plan.spoken
         turn = spoken.index(name) if name else 0
         sentences = plan.sentences()

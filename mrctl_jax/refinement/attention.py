@@ -92,11 +92,10 @@ class AttentionAligner:
         texts, labels = Texts.of(examples, self._alphabet), []
         weights = Spread(self._attend, self._network.params, 32, 8)(self._sources(texts))
         for i, example in enumerate(examples):
-            quotes, spans, confidence = self._survey.quotes(example)[0], {}, 1.0
-            for fact in example.plan.spoken:
-                if fact in quotes:
-                    spans |= {fact: span for span in quotes[fact][:1]}
-                elif self._key(fact) in self._slots and texts.firsts[i] < texts.firsts[i + 1]:
+            quotes, confidence = self._survey.quotes(example)[0], 1.0
+            spans = {fact: found[0] for fact, found in quotes.items() if found}
+            for fact in (fact for fact in example.plan.spoken if fact not in quotes):
+                if self._key(fact) in self._slots and texts.firsts[i] < texts.firsts[i + 1]:
                     row = weights[i, self._slots[self._key(fact)]]
                     spans[fact] = range(*texts.spans[texts.firsts[i] + row.argmax()])
                     confidence = min(confidence, float(row.max()))

@@ -22,7 +22,7 @@ def draw(text: str, labels: Annotation) -> str:
     )
     svg.attrib |= {name: str(value) for name, value in size.items()}
 
-    def add(tag: str, content: str = "", **attributes: object) -> None:
+    def add(tag: str, content: str = "", /, **attributes: object) -> None:
         named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
         ElementTree.SubElement(svg, tag, named).text = _NOT_XML.sub(" ", content)
 

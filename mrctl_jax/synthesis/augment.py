@@ -68,7 +68,7 @@ def augment(
     walk = space.walk_all(span, seed) if span else space.walk(orders, seed)
     settings = {"range": [walk.indices.start, walk.indices.stop]} if span else {"orders": orders}
     settings |= {"seed": seed, "failures_only": failures_only, "until_balanced": until_balanced}
-    settings |= {"weights": model.checksum, "gate": gate and getattr(gate, "name", "own")}
+    settings |= {"weights": model.checksum, "gate": getattr(gate, "name", "own") if gate else None}
     with exclusive(output):
         journal = Journal(output, [FAILURES] if failures_only else [ACCEPTED, BALANCED], settings)
         report = settings | _Pass(model, walk, failures_only, until_balanced, gate).run(journal)

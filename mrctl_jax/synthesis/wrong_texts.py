@@ -81,9 +81,9 @@ class Spoiler:
                 for _ in range(8 * bool(self._corpus.sources))
             )
             tries = (read(text, source.act) for source in sources if (text := way(source)))
-            if lesson := next(tries, None):
-                if codec.fits(lesson.plan) and len(lesson.words) <= codec.max_words:
-                    made.append(lesson)
+            lesson = next(tries, None)
+            if lesson and codec.fits(lesson.plan) and len(lesson.words) <= codec.max_words:
+                made.append(lesson)
         return made
 
     # Parts

@@ -1,4 +1,4 @@
-"""Verifiers: the trained text-to-MR model, entailment, and rules. Also aligning facts with words."""
+"""Verifiers: the trained text-to-MR model, entailment, and rules. Also the aligner."""
 
 from mrctl_jax.verification.checking import Both, as_checked, check
 

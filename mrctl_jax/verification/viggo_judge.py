@@ -16,8 +16,14 @@ _NOT = r"(?:\b(?:not|no|never|nor|neither|without|lacks?|lacking|unavailable|can
 # Earlier patterns claim their words first.
 _VALUES = {
     "esrb": {
-        "E 10+ (for Everyone 10 and Older)": r"e ?10\+?(?: \([^)]*\))?|(?:everyone |ages? )?(?:10|ten) (?:and|or) (?:older|up|over)",
-        "E (for Everyone)": r"e \(for everyone\)|e rat\w+|rat\w+ e\b|(?:for|to) everyone|all ages|family friendly",
+        "E 10+ (for Everyone 10 and Older)": (
+            r"e ?10\+?(?: \([^)]*\))?|(?:everyone |ages? )?(?:10|ten) (?:and|or) (?:older|up|"
+            r"over)"
+        ),
+        "E (for Everyone)": (
+            r"e \(for everyone\)|e rat\w+|rat\w+ e\b|(?:for|to) everyone|all ages|"
+            r"family friendly"
+        ),
         "T (for Teen)": r"t \(for teen\)|(?<!')t rat\w+|rat\w+ t\b|teen\w*",
         "M (for Mature)": r"m \(for mature\)|(?<!')m rat\w+|rat\w+ m\b|mature|adults?",
     },
@@ -64,14 +70,25 @@ _FEATURES = {
     "has_mac_release": r"macs?|macos",
 }
 _RATINGS = {
-    "average": rf"{_NOT} (?:\w+ ){{0,2}}?(?:bad|great|best|special|amazing|outstanding|impress\w+)|average|mediocre|ok(?:ay)?|so so|middl\w+|meh|alright|all right|decent|mixed|lukewarm|indifferent",
-    "poor": rf"{_NOT} (?:\w+ ){{0,3}}?(?:like|good|enjoy\w*|fan|fun|stand|well|care)|poor\w*|bad\w*|terribl\w+|awful|horrible|worst|hated?|dislik\w+|disappoint\w+|boring|low",
-    "excellent": r"excellent\w*|amazing|lov(?:e|ed)|best|fantastic|awesome|favou?rites?|outstanding|incredible|great|greatest|highly|brilliant|wonderful|superb|perfect",
+    "average": (
+        rf"{_NOT} (?:\w+ ){{0,2}}?(?:bad|great|best|special|amazing|outstanding|"
+        r"impress\w+)|average|mediocre|ok(?:ay)?|so so|middl\w+|meh|alright|all right|"
+        r"decent|mixed|lukewarm|indifferent"
+    ),
+    "poor": (
+        rf"{_NOT} (?:\w+ ){{0,3}}?(?:like|good|enjoy\w*|fan|fun|stand|well|care)|poor\w*|"
+        r"bad\w*|terribl\w+|awful|horrible|worst|hated?|dislik\w+|disappoint\w+|boring|low"
+    ),
+    "excellent": (
+        r"excellent\w*|amazing|lov(?:e|ed)|best|fantastic|awesome|favou?rites?|"
+        r"outstanding|incredible|great|greatest|highly|brilliant|wonderful|superb|perfect"
+    ),
     "good": r"good|like[ds]?|enjoy\w*|fun|well|solid|nice|positive\w*|cool|fan",
 }
 _NEIGHBOURS = {"excellent": "good", "good": "excellent"}
 _CLAUSE = re.compile(
-    r"[.!?;]|\b(?:but|though|although|however|while|yet)\b|,? and (?=it|is|has|can)|, (?=it|is|has|and has)"
+    r"[.!?;]|\b(?:but|though|although|however|while|yet)\b|,? and (?=it|is|has|can)|"
+    r", (?=it|is|has|and has)"
 )
 _AFTER = re.compile(
     rf"^(?: (?:or|and|nor) \w+)?(?: \w+)? (?:is|are|was|were) ?(?:{_NOT}|unavailable)"
@@ -98,7 +115,7 @@ def _features(text: str) -> Iterator[Mention]:
 
 
 def _rating(asked: str, text: str) -> Iterator[Mention]:
-    """Praise is everyday talk, so it counts only where a rating is asked for. The asked one wins."""
+    """Praise is everyday talk, so it counts only where a rating is asked for, which wins a tie."""
     found = []
     for value, pattern in _RATINGS.items():
         for match in _matches(pattern, text):

@@ -30,11 +30,10 @@ class Candidates(NamedTuple):
 
 
 def _hashed(*parts: np.ndarray | int) -> Int[np.ndarray, " pairs"]:
-    mixed = np.uint64(0)
+    mixed = np.zeros(1, np.uint64)
     for part in parts:
-        with np.errstate(over="ignore"):
-            mixed = (mixed + np.asarray(part).astype(np.uint64) + 1) * np.uint64(0x9E3779B97F4A7C15)
-            mixed ^= mixed >> 29
+        mixed = (mixed + np.asarray(part).astype(np.uint64) + 1) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> 29
     return (mixed % _BUCKETS).astype(np.int32)
 
 
@@ -83,7 +82,7 @@ class Tagger:
         for _ in range(_ROUNDS):
             best = best_of_each(facts, scores)
             taken = np.zeros(len(words), np.float32)
-            taken[best] = (planned & (scores >= _LEAST_TAKEN))[best]
+            taken[best] = planned[best] & (scores[best] >= _LEAST_TAKEN)
             taken[_repeated(words, facts, best) & planned & (prior >= _TELLING) & ~quoted] = 1
             taken /= np.maximum(np.bincount(pairs.places, taken), 1)[pairs.places]
             tagger._fit(pairs, taken)

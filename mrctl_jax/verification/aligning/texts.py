@@ -25,7 +25,7 @@ def words_of(text: str) -> list[str]:
 
 @dataclasses.dataclass(frozen=True)
 class Alphabet:
-    """The ids of a corpus's words, and of its labels: a fact, or `ANY` value of an open attribute."""
+    """The ids of a corpus's words and labels. A label is a fact, or `ANY` open value."""
 
     survey: Survey
     words: dict[str, int]
@@ -71,7 +71,8 @@ class Texts:
     @classmethod
     def of(cls, examples: Sequence[Example], alphabet: Alphabet) -> "Texts":
         """Reads itemised examples."""
-        rows, quotes, all_ends, firsts, sentence = [], [], [], [0], 0
+        rows: list[tuple[int, ...]] = []
+        quotes, all_ends, firsts, sentence = [], [], [0], 0
         has = np.zeros((len(examples), len(alphabet.labels)), bool)
         for number, example in enumerate(examples):
             labels = {f: alphabet.labels.get(alphabet.kind(f)) for f in example.plan.spoken}
