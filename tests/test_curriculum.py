@@ -20,7 +20,7 @@ DATA = dataclasses.replace(load_settings("quickstart").data, swapped=5, wrong=1)
 
 
 def prepared(examples):
-    codec = learn_codec(examples, DATA, ("sentences",))
+    codec = learn_codec(examples, DATA, ("sentences",), "encoder", DATA.shipped_templates())
     lessons = [Lesson.of(codec, example) for example in examples]
     return codec, Lexicon.learn(codec.schema, [lesson.text for lesson in lessons]), lessons
 
@@ -51,7 +51,7 @@ def test_texts_that_say_more_than_their_plan_are_not_imitated():
 
 def test_a_spoilt_text_without_a_marker_says_the_facts_that_it_is_labelled_with():
     codec, lexicon, lessons = prepared(synthetic.make(1000, seed=0)["train"])
-    made = Spoiler(codec, lexicon, DATA.templates(), lessons, random.Random(0)).spoil(1000)
+    made = Spoiler(codec, lexicon, DATA.shipped_templates(), lessons, random.Random(0)).spoil(1000)
     assert {fact for lesson in made for fact in lesson.plan.facts} >= set(MARKERS)
     plain = [lesson for lesson in made if set(MARKERS).isdisjoint(lesson.plan.facts)]
     assert len(plain) > 100

@@ -131,7 +131,8 @@ def test_the_kernel_agrees_with_reading_its_texts_back(model):
 
 @pytest.mark.corpus
 def test_the_e2e_space_has_its_published_size(e2e):
-    codec = learn_codec(e2e["train"], load_settings("paper").data, ())
+    data = load_settings("paper").data
+    codec = learn_codec(e2e["train"], data, (), "encoder", data.shipped_templates())
     space = PlanSpace(codec)
     assert (space.combinations, space.size()) == (38_808, 244_622_239)
     known = PlanSet(*(plan_rows(codec, (e.plan for e in split)) for split in e2e.values()))

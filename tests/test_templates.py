@@ -17,7 +17,7 @@ from mrctl_jax.verification.e2e_rules import VALUES
 SCHEMA = Schema(
     tuple(Attribute(name, values, not values, name == "name") for name, values in VALUES.items())
 )
-COMPOSER = Composer(SCHEMA, load_settings("paper").data.templates())
+COMPOSER = Composer(SCHEMA, load_settings("paper").data.shipped_templates())
 
 
 @st.composite

@@ -1,6 +1,7 @@
 """From the options of a command to the model, the templates and the verifier that it means."""
 
 import argparse
+import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable, Sequence
@@ -10,11 +11,12 @@ import mrctl_jax
 from mrctl_jax.cli.rows import examples_of
 from mrctl_jax.data.tables import read_rows, read_templates
 from mrctl_jax.errors import InputError
-from mrctl_jax.plan import Plan, Templates
+from mrctl_jax.generation.open_model import OpenModel
+from mrctl_jax.generation.writer import Writer
+from mrctl_jax.plan import Plan, Templates, Triple
 from mrctl_jax.plan.statements import Statements
 
 if TYPE_CHECKING:
-    from mrctl_jax.generation.writer import Writer
     from mrctl_jax.verification.entailment import Entailment, NliVerifier
 
 Item = TypeVar("Item")
@@ -75,17 +77,19 @@ class AnyFacts:
     templates: Templates | None
 
     @functools.cached_property
-    def _models(self) -> tuple["Writer", "Writer | None"]:
-        from mrctl_jax.generation.open_model import OpenModel
+    def _plain(self) -> Writer:
+        return OpenModel(templates=self.templates)
 
-        return OpenModel(templates=self.templates), None if self.templates else mrctl_jax.load()
+    @functools.cached_property
+    def _shipped(self) -> Writer:
+        return mrctl_jax.load()
 
-    def __call__(self, plan: Plan) -> "Writer":
-        plain, shipped = self._models
-        try:
-            return shipped if shipped and shipped.plan(Plan(plan.facts)) else plain
-        except InputError:
-            return plain
+    def __call__(self, plan: Plan) -> Writer:
+        if self.templates is None and not any(isinstance(fact, Triple) for fact in plan.facts):
+            with contextlib.suppress(InputError):
+                self._shipped.plan(Plan(plan.facts))
+                return self._shipped
+        return self._plain
 
 
 def by_group(

@@ -33,6 +33,7 @@ from mrctl_jax.special_tokens import END, PAD, SPECIAL_TOKENS, START, UNKNOWN
 
 CONTROLS = ("sentences", "length")
 _SENTENCES, _STOP = "[sentences]", "[stop]"
+_NEVER_LAST = ("a", "an", "the", "and", "is", "has", "of", "for", "on", "in", "by", "at")
 _JOINERS = re.compile("[-/\u2013\u2014]")
 _CHARACTERS_PER_TOKEN = 1000  # only to refuse a huge text before tokenising it
 
@@ -234,16 +235,21 @@ class Codec:
         """Whether each generated row has ended, and has its plan's placeholders and no others.
 
         If the codec `joins`, it must also have two facts to a sentence, or the breaks asked for.
-        If it has `licences`, the plan must have one for each word.
+        If it has `licences`, the plan must have one for each word. With `room`, no statement may
+        end on a word such as "for".
         """
         asked = (plans[..., None] == self._slots[:, 0]).any(axis=-2)
         present = (texts[..., None] == self._slots[:, 1]).any(axis=-2)
         usable = (asked == present).all(axis=-1) & (texts == END).any(axis=-1)
         if self.licences:
             usable &= self.is_licensed(plans, texts)
+        stops = np.array([self._word_ids.get(end, -1) for end in sorted(SENTENCE_ENDS)])
+        if self.room:
+            open_words = np.array([self._word_ids.get(word, -1) for word in _NEVER_LAST])
+            dangling = (texts[..., :-1, None] == open_words).any(axis=-1)
+            usable &= ~(dangling & (texts[..., 1:] == self._word_ids.get(".", -1))).any(axis=-1)
         if not self.joins:
             return usable
-        stops = np.array([self._word_ids.get(end, -1) for end in sorted(SENTENCE_ENDS)])
         sentences = (texts[..., None] == stops).sum(axis=(-2, -1))
         facts = ((plans > UNKNOWN) & (plans <= UNKNOWN + len(self.fact_ids))).sum(axis=-1)
         return usable & ((2 * sentences <= facts + 1) | (plans[..., 0] != START))

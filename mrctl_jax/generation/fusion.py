@@ -111,10 +111,13 @@ class Fuser:
     beams: int = 1
     name: str = FUSION
 
+    def source(self, plan: Plan) -> str:
+        """What T5 reads for a plan. The planner picks the sentence breaks that it leaves open."""
+        return source_of(self.arranger.with_breaks(plan), self.statements, self.linearised)
+
     def realize(self, plans: Sequence[Plan]) -> list[list[str]]:
         """The candidates for each plan, best first."""
-        broken = map(self.arranger.with_breaks, plans)
-        sources = [source_of(plan, self.statements, self.linearised) for plan in broken]
+        sources = list(map(self.source, plans))
         return [
             texts if BREAK in str(plan) else [text.replace(f"{BREAK} ", "") for text in texts]
             for plan, texts in zip(plans, self.rewrite(sources, self.beams), strict=True)

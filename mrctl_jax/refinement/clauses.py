@@ -16,6 +16,7 @@ from mrctl_jax.plan.statements import naming_fact
 from mrctl_jax.plan.templates import ANY, SUBJECT
 
 _KEPT, _RUNNER_UP_SHARE, _MOST_WORDS = 3, 0.4, 12
+_LEAST_OWN = 5  # uses, for a value to have its own clause where one for any value would do
 _ASKING_SHARE = 0.2  # an act with more questions than this cannot be left to statements
 _JOINT = re.compile(r"[.!?;:](?: |$)|,? (?:and|but|that|which|though|although|while) |, ")
 _BRACKETS = re.compile(r"\([^()]*\)")
@@ -111,7 +112,8 @@ def learn_clauses(labelled: Sequence[Labelled], open_ended: frozenset[str]) -> T
                 uses[fact][clause] += 1
     tables: dict[str, dict[str, list[str]]] = {}
     for fact, clauses in sorted(uses.items()):
-        least = max(2, _RUNNER_UP_SHARE * max(clauses.values()))
+        has_any = fact.value not in (ANY, *WORDED) and Fact(fact.attribute, ANY) in uses
+        least = max(_LEAST_OWN if has_any else 2, _RUNNER_UP_SHARE * max(clauses.values()))
         if kept := [clause for clause, count in clauses.most_common(_KEPT) if count >= least]:
             tables[str(fact)] = {"clause": kept}
     acts = {act: said[0] for act, said in _closings(labelled).items() if said}

@@ -56,7 +56,7 @@ class Curriculum:
     @functools.cached_property
     def _composed(self) -> list[Lesson]:
         composer = Composer(self.codec.schema, self.templates)
-        return compose(composer, self.plans, self._rng("composed"))
+        return compose(composer, self.plans, self._rng("composed"), self.codec.joins)
 
     def generator(self) -> Pairs:
         """Right texts only. Beside composed ones, the corpus's count twice, to set the style."""

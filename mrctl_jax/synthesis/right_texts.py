@@ -94,8 +94,14 @@ def swap_values(
     return made
 
 
-def compose(composer: Composer, plans: Sequence[Plan], rng: random.Random) -> list[Lesson]:
-    """The templates' text for each plan, now and then with an unseen value."""
+def compose(
+    composer: Composer, plans: Sequence[Plan], rng: random.Random, joins: bool
+) -> list[Lesson]:
+    """The templates' text for each plan, now and then with an unseen value.
+
+    Unless the codec `joins`, asked breaks are also taught unasked. A generator that has never
+    ended on a sentence with one fact makes up a second.
+    """
     schema, made = composer.schema, []
     for plan in filter(composer.can_say, plans):
         facts = tuple(
@@ -108,5 +114,7 @@ def compose(composer: Composer, plans: Sequence[Plan], rng: random.Random) -> li
         breaks, text = composer.compose(plan, rng)
         names = {name: f"\u2588{i}\u2588" for i, name in enumerate(schema.copied(plan))}
         words = delexicalize(fill(text, names), names)
-        made.append(Lesson(Plan(facts, breaks), tuple(words), on_request=bool(plan.breaks)))
+        made.append(
+            Lesson(Plan(facts, breaks), tuple(words), on_request=joins and bool(plan.breaks))
+        )
     return made

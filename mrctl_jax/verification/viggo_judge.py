@@ -87,11 +87,11 @@ _RATINGS = {
 }
 _NEIGHBOURS = {"excellent": "good", "good": "excellent"}
 _CLAUSE = re.compile(
-    r"[.!?;]|\b(?:but|though|although|however|while|yet)\b|,? and (?=it|is|has|can)|"
+    r"[.!?;]|\b(?:but|though|although|however|while|yet)\b|,? and (?=it|is|has|can|does)|"
     r", (?=it|is|has|and has)"
 )
 _AFTER = re.compile(
-    rf"^(?: (?:or|and|nor) \w+)?(?: \w+)? (?:is|are|was|were) ?(?:{_NOT}|unavailable)"
+    rf"^(?: (?:or|and|nor) \w+)?(?: (?!and)\w+)? (?:is|are|was|were) ?(?:{_NOT}|unavailable)"
 )
 
 Mention = tuple[int, Fact]
