@@ -1,5 +1,6 @@
 """What users stored with a release opens whole. Release 0.1.0 wrote `format_1` and these texts."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -45,3 +46,9 @@ def test_a_format_1_workdir_goes_on(mrctl, tmp_path):
     workdir = shutil.copytree(FORMAT_1, tmp_path / "run")
     assert mrctl("train", *TRAINING, "--workdir", workdir) == (0, "", "")
     assert mrctl_jax.load(workdir).generate(MR).text == TEXT
+
+
+def test_the_shipped_model_is_as_release_0_2_0_stored_it():
+    """So every test of the shipped model is a test of format 2."""
+    assert json.loads((mrctl_jax.SHIPPED / "manifest.json").read_bytes())["format"] == 2
+    assert mrctl_jax.load().generate("name[Juniper], eatType[pub]").verified

@@ -71,6 +71,18 @@ def test_a_workbooks_dates_and_percentages_read_as_shown(tmp_path):
     assert row.mr == "opened[2020-03-01], share[7%], size[10000000000000000]"
 
 
+def test_what_programs_and_people_add_to_a_table_is_no_fact(write):
+    rows = read_rows(
+        write("a.csv", "```\nname,rooms,score\nIo,3.0,4.0\nAl,,4.5\nJo,1.0,n/a\nTotal,4.0,\n")
+    )
+    assert [row.mr for row in rows[:3]] == [
+        "name[Io], rooms[3], score[4.0]",
+        "name[Al], score[4.5]",
+        "name[Jo], rooms[1]",
+    ]
+    assert "totals" in rows[3].problem
+
+
 def test_triples_come_from_xml_and_json(write):
     mr = "[Io_(moon)] orbits[Jupiter]"
     assert [row.mr for row in read_rows(write("a.xml", XML))] == [mr]

@@ -17,6 +17,7 @@ MAX_BYTES = 1 << 29
 _HEADER_WITHIN = 20  # lines
 _SEPARATORS = "\t,;|"  # a lone column counts as TSV, so that its MRs' commas need no quotes
 _SINGLY_QUOTED_MR = re.compile(r"'[^\[]+\[.*\]'\s*")
+_WHOLE = re.compile(r"-?\d+\.0|")
 _MR = re.compile(r"\w ?\[.*\]")
 
 Grid = list[tuple[int, list[str]]]  # each record that is not empty, and its first line
@@ -117,6 +118,16 @@ def workbook(content: bytes, path: str | Path) -> list[Row]:
     return grid_rows(tables[titles[0]][1], path, "\t")
 
 
+def _with_whole_numbers(grid: Grid) -> Grid:
+    """Programs write 3.0 for 3 in a column that has gaps."""
+    columns = itertools.zip_longest(*(cells for _, cells in grid), fillvalue="")
+    whole = [all(map(_WHOLE.fullmatch, column)) for column in columns]
+    return [
+        (line, [cell.removesuffix(".0" * cut) for cell, cut in zip(cells, whole, strict=False)])
+        for line, cells in grid
+    ]
+
+
 def grid_rows(grid: Grid, path: str | Path, separator: str) -> list[Row]:
     """The rows under the header that opens `grid`."""
     (_, header), *records = grid
@@ -130,14 +141,18 @@ def grid_rows(grid: Grid, path: str | Path, separator: str) -> list[Row]:
     # A first column without a name is a row number. Facts in any other would be lost.
     nameless = [i for i, name in enumerate(names) if i and not (name or has_mr)]
     rows = []
-    for line, cells in records:
-        if _names(cells) == names:
-            continue  # the header again, where files were joined
+    for line, cells in records if has_mr else _with_whole_numbers(records):
+        if _names(cells) == names or (len(cells) == 1 and cells[0].strip() == "```"):
+            continue  # the header again, where files were joined, or the end of a pasted block
         if any(_SINGLY_QUOTED_MR.fullmatch(cell) for cell in cells):
             cells = [cell.strip().removeprefix("'").removesuffix("'") for cell in cells]
         if any(map(str.strip, cells[len(names) :])):
             problem = f"more cells than the header has: quote any cell with {separator!r} in it"
             rows.append(Row(line, separator.join(cells), "", problem))
+        elif (
+            not has_mr and line == records[-1][0] and _names(cells)[0] in ("total", "totals", "sum")
+        ):
+            rows.append(Row(line, separator.join(cells), "", "this looks like a row of totals"))
         elif any(i < len(cells) and cells[i].strip() for i in nameless):
             rows.append(Row(line, separator.join(cells), "", "a cell is in a column with no name"))
         else:

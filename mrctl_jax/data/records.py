@@ -14,6 +14,7 @@ from mrctl_jax.plan.notation import as_attribute
 MR_COLUMNS = ("mr", "meaning_representation", "triples")
 TEXT_COLUMNS = ("text", "output", "ref", "txt", "human_reference")  # in order of preference
 _NOT_FACTS = (*TEXT_COLUMNS, "id", "")
+_BLANK = ("", "-", "\u2013", "\u2014", "N/A", "n/a", "#N/A", "NaN", "NULL")
 _TRUTH = {"TRUE": "yes", "FALSE": "no", "True": "yes", "False": "no"}  # as programs write it
 
 
@@ -64,7 +65,9 @@ def _of_columns(cells: Mapping[str, Any]) -> Plan:
     if isinstance(cells.get("value"), Mapping) and "order" in cells:  # as E2E refined has it
         cells = dict(sorted(cells["value"].items(), key=lambda item: cells["order"][item[0]]))
     values = {name: cell_text(cell) for name, cell in cells.items() if _is_fact(name)}
-    return Plan(tuple(Fact(as_attribute(n), _TRUTH.get(v, v)) for n, v in values.items() if v))
+    return Plan(
+        tuple(Fact(as_attribute(n), _TRUTH.get(v, v)) for n, v in values.items() if v not in _BLANK)
+    )
 
 
 def _is_fact(column: str) -> bool:

@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from mrctl_jax.data.words import clean
 from mrctl_jax.plan import Example, Fact, Plan
 from mrctl_jax.plan.entities import find
 from mrctl_jax.plan.schema import LIST_SEPARATOR, is_open_ended
@@ -28,10 +29,14 @@ def _is_list(values: Sequence[str]) -> bool:
 
 @dataclasses.dataclass(frozen=True)
 class Survey:
-    """The attributes that take lists, and those whose values are many and quoted."""
+    """The attributes that take lists, and those whose values are many and quoted.
+
+    `spellings` has the usual letter case of each of the other values.
+    """
 
     lists: frozenset[str]
     open_ended: frozenset[str]
+    spellings: dict[Fact, Fact] = dataclasses.field(default_factory=dict)
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Survey":
@@ -54,7 +59,15 @@ class Survey:
             for fact, spans in trial.quotes(example)[0].items():
                 quoted[fact.attribute].append(bool(spans))
         often = (name for name, found in quoted.items() if sum(found) >= _QUOTED_SHARE * len(found))
-        return cls(lists, frozenset(often))
+        plain = cls(lists, frozenset(often))
+        uses = collections.Counter(f for plan, _ in plain.itemise(examples) for f in plan.facts)
+        usual: dict[tuple[str, str], Fact] = {}
+        spellings = {}
+        for fact, _ in (use for use in uses.most_common() if not plain.is_open(use[0])):
+            folded = clean(fact.value).casefold()
+            own = Fact(fact.attribute, folded if folded in ("yes", "no") else fact.value)
+            spellings[fact] = usual.setdefault((fact.attribute, folded), own)
+        return dataclasses.replace(plain, spellings=spellings)
 
     def itemise(self, examples: Sequence[Example]) -> list[Example]:
         """The examples with a fact for each item of a list, and no fact twice."""
@@ -67,7 +80,8 @@ class Survey:
             else [Fact(name, value)]
             for name, value in plan.facts
         )
-        return Plan(tuple(dict.fromkeys(itertools.chain(*facts))))
+        spelt = (self.spellings.get(fact, fact) for fact in itertools.chain(*facts))
+        return Plan(tuple(dict.fromkeys(spelt)))
 
     def is_open(self, fact: Fact) -> bool:
         """Whether a text says `fact` by quoting it. Nothing and none are said in other words."""
