@@ -187,9 +187,8 @@ if __name__ == "__main__":
     parser.add_argument("--fusion", type=Path, help="time this model directory")
     parser.add_argument("--count", type=int, default=400, help="of inputs (400)")
     arguments = parser.parse_args()
-    print(
-        "| Contestant | Inputs/s | Same result as ours | Warm-up, s | Peak MB |\n|---|--:|--:|--:|--:|"
-    )
+    print("| Contestant | Inputs/s | Same result as ours | Warm-up, s | Peak MB |")
+    print("|---|--:|--:|--:|--:|")
     if nli := arguments.nli_model:
         asked = isolated(_pairs, arguments.data, arguments.count)
         _row("mrctl_jax", ours := isolated(_our_nli, nli, asked), 1)

@@ -12,6 +12,7 @@ from mrctl_jax.data import webnlg
 from mrctl_jax.evaluation.scores import score
 from mrctl_jax.generation.open_model import NO_VERIFIER, OpenModel
 from mrctl_jax.plan.anchors import Anchors
+from mrctl_jax.storage.parts import Parts
 
 NLI_SAMPLE = 300
 
@@ -56,13 +57,37 @@ def omissions(judge: OpenModel, plans: list[Plan], texts: list[str]) -> float:
     return float((judge.verifier.entailment(pairs) < 0.5).mean())
 
 
+def plot(found: dict[Path, dict], path: Path) -> None:
+    """BLEU and omissions against the number of examples, for each way to start T5."""
+    from matplotlib.figure import Figure
+
+    series = collections.defaultdict(dict)
+    for directory, figures in found.items():
+        config = Parts(directory).config
+        data, is_fused = config["data"], Path(config["start"]).is_dir()
+        place = 0 if data["corpus"] == "wikisplit" else 1 if data["examples"] else 2
+        kind = "fusion" if is_fused or not place else "templates, no WikiSplit"
+        if config["realizer"] == "fusion":
+            series["linearised" if config["linearised"] else kind][place] = figures
+    figure = Figure(figsize=(8, 3), layout="constrained")
+    titles = {"BLEU": "BLEU", "omissions": "Facts that NLI finds omitted, %"}
+    for axes, (key, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+        for (name, points), marker in zip(series.items(), "o^s", strict=False):
+            places = sorted(points)
+            axes.plot(places, [100 * points[x][key] for x in places], marker=marker, label=name)
+        axes.set(title=title, xlabel="Examples", xticks=range(3), xticklabels=["0", "100", "all"])
+    figure.axes[0].legend()
+    figure.savefig(path, dpi=110)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", type=Path, help="a WebNLG file or folder, with references")
     parser.add_argument("models", nargs="+", type=Path, help="each gets a file INPUTS.json")
     parser.add_argument("--judge", help="a model whose templates NLI should use, for omissions")
     parser.add_argument("--every", type=int, default=1, help="take every nth input")
-    arguments = parser.parse_args()
+    parser.add_argument("--plot", type=Path, help="a picture to write; it needs --judge")
+    arguments, results = parser.parse_args(), {}
     inputs, texts = (some[:: arguments.every] for some in read_inputs(arguments.inputs))
     judge = arguments.judge and OpenModel(arguments.judge)
     for directory in arguments.models:
@@ -73,3 +98,6 @@ if __name__ == "__main__":
             figures["omissions"] = omissions(judge, inputs, figures["texts"])
         path.write_text(json.dumps(figures, indent=1, ensure_ascii=False), "utf-8")
         print(directory, {name: x for name, x in figures.items() if name != "texts"}, flush=True)
+        results[directory] = figures
+    if arguments.plot:
+        plot(results, arguments.plot)

@@ -12,7 +12,7 @@ from mrctl_jax.configs import fusion
 def get_config() -> ConfigDict:
     """What differs from `fusion`."""
     config = fusion.get_config()
-    config.start = "runs/fusion"
+    config.start = "./runs/fusion"
     config.data.update(corpus="files", epoch=400)
-    config.train.update(epochs=3, batch_size=32, average=0.995)
+    config.train.update(epochs=2, batch_size=32, average=0.995)
     return config

@@ -28,7 +28,8 @@ MOON = Plan.parse(
         ),
         (
             "colour[red], name[<b>{}], has_roof[no], near[{subject}]",
-            "Its colour is red. It is called <b>{}. <b>{} does not have roof. <b>{} is near {subject}.",
+            "Its colour is red. It is called <b>{}. <b>{} does not have roof. "
+            "<b>{} is near {subject}.",
         ),
     ],
 )

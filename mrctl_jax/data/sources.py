@@ -66,7 +66,7 @@ def read_corpus(source: str, splits: Sequence[str] = ("validation", "test")) -> 
     out.
     """
     if not source:
-        raise InputError("name your data, with --config.data.source=PATH")
+        raise InputError("name your data: --config.data.source=PATH to train, --source to evaluate")
     path, corpus = Path(source).expanduser(), Corpus()
     if path.is_dir() or path.suffix.lower() == ".zip":
         tables = {name: parse_table(content, path / name) or [] for name, content in members(path)}

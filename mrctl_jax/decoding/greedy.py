@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from mrctl_jax.decoding.step import Decoder
 from mrctl_jax.decoding.tiles import map_tiles
-from mrctl_jax.models.transformer import Cache
+from mrctl_jax.models.transformer import Cache, Memory
 from mrctl_jax.special_tokens import END, PAD
 
 
@@ -24,6 +24,7 @@ class _State(NamedTuple):
     row: Int[Array, " slots"]  # what each slot works on; `count` or more if it is idle
     position: Int[Array, " slots"]
     cache: Cache  # each array has a leading axis of slots
+    memory: Memory  # likewise
     queued: Int[Array, ""]  # the next row to start
     tokens: Int[Array, "rows length"]
 
@@ -45,6 +46,21 @@ def _perturb(
     """Logits whose `argmax` is a sample, among the tokens not far less likely than the best."""
     noise = jax.random.gumbel(jax.random.fold_in(jax.random.key(seed), position), logits.shape)
     return jnp.where(logits >= logits.max() + math.log(least), logits + noise, -jnp.inf)
+
+
+def _refill(
+    slots: Memory, queue: Memory, fresh: Bool[Array, " slots"], row: Int[Array, " slots"]
+) -> Memory:
+    """Copies the memory of each fresh slot's row. Gathering all at each step would cost more."""
+    order = jnp.argsort(~fresh)
+
+    def copy(i: Int[Array, ""], slots: Memory) -> Memory:
+        def put(own: Array, queued: Array) -> Array:
+            return jax.lax.dynamic_update_index_in_dim(own, queued[row[order[i]]], order[i], 0)
+
+        return jax.tree.map(put, slots, queue)
+
+    return jax.lax.fori_loop(0, fresh.sum(), copy, slots)
 
 
 def greedy_search(
@@ -72,10 +88,9 @@ def greedy_search(
 
     def advance(state: _State) -> _State:
         row = jnp.minimum(state.row, len(sources) - 1)
-        memory = jax.tree.map(lambda x: x[row], memories)
         last = state.tokens[row, state.position]
         # A slot's cache is never cleared: a new row does not look past its own position.
-        logits, cache = jax.vmap(decoder.step)(memory, state.cache, last, state.position)
+        logits, cache = jax.vmap(decoder.step)(state.memory, state.cache, last, state.position)
         if sampling is not None:
             draw = jax.vmap(_perturb, (0, 0, 0, None))
             logits = draw(logits, sampling.seeds[row], state.position, sampling.least_share)
@@ -87,12 +102,15 @@ def greedy_search(
 
         ended = (token == END) | (position == length - 1)
         row = jnp.where(ended, state.queued + jnp.cumsum(ended) - 1, state.row)
-        return _State(row, jnp.where(ended, 0, position), cache, state.queued + ended.sum(), tokens)
+        memory = _refill(state.memory, memories, ended & (row < count), row)
+        queued = state.queued + ended.sum()
+        return _State(row, jnp.where(ended, 0, position), cache, memory, queued, tokens)
 
     initial = _State(
         row=jnp.arange(slots),
         position=jnp.zeros(slots, jnp.int32),
         cache=decoder.empty_caches(slots, length),
+        memory=jax.tree.map(lambda x: x[:slots], memories),
         queued=jnp.int32(slots),
         tokens=jnp.pad(starts, ((0, 0), (0, length - starts.shape[1]))),
     )

@@ -26,6 +26,7 @@ from mrctl_jax.storage import Network
 FUSION = "fusion"
 _WIDTHS = (32, 64, 112, 192)
 _SLACK = 16  # tokens by which a text may be longer than the width of its source
+_LEAST_SLOTS = 8  # a CPU multiplies one row in bfloat16 many times slower than it does eight
 _SLOTS, _QUEUE, _BEAMS = 32, 12, 4
 
 
@@ -55,6 +56,8 @@ def _search(
 ) -> Int[Array, "rows beams text"]:
     decoder, length = Decoder(model, params), sources.shape[1] + _SLACK
 
+    slots = max(tile, _LEAST_SLOTS)
+
     def starts(rows: Array) -> Int[Array, "rows 1"]:
         return jnp.full_like(rows[:, :1], START)
 
@@ -64,7 +67,7 @@ def _search(
     if beams > 1:
         found = map_tiles(by_beam, sources, count, tile)
     else:
-        found = greedy_search(decoder, sources, starts(sources), count, length=length, slots=tile)
+        found = greedy_search(decoder, sources, starts(sources), count, length=length, slots=slots)
         found = found[:, None]
     return jnp.pad(found, ((0, 0), (0, 0), (0, MAX_TOKENS + _SLACK - length)))
 

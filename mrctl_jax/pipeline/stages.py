@@ -68,7 +68,8 @@ def run(settings: Settings, workdir: str | Path) -> None:
 class _Run:
     def __init__(self, settings: Settings, workdir: Path) -> None:
         self.settings, self.workdir = settings, workdir
-        self._start = ModelDirectory(settings.start) if settings.start else None
+        if settings.start and not (workdir / MANIFEST).exists():
+            ModelDirectory(settings.start)  # a wrong path shows now, before anything is written
         self._prepared = prepare(settings.data)
         self.corpus = self._prepared.corpus
         self.record = Record(workdir, self.corpus)
@@ -115,8 +116,8 @@ class _Run:
         model = architecture(name, role.model, self.codec)
         params = jax.jit(model.initial_params)(jax.random.key(self.settings.seed))
         start = Network(model, params)
-        if self._start:
-            start = transfer(self._start, name, start, self.codec)
+        if self.settings.start:
+            start = transfer(ModelDirectory(self.settings.start), name, start, self.codec)
         self._fit(name, name, start, role.train, self._training)
 
     def augment(self) -> None:

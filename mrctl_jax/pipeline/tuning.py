@@ -119,6 +119,11 @@ class _Tuner:
             directory = RealizerDirectory(start, FUSION)
             t5, tokenizer = directory.network(), directory.tokenizer()
             always = t5.params["frozen"]["shortlist"].tolist()
+        elif start.startswith((".", "/", "~")) and not Path(start).expanduser().exists():
+            raise InputError(
+                f"there is no {start} to start from: build it with `mrctl train --config fusion "
+                f"--workdir {start} --config.data.source=WIKISPLIT`, or set --config.start"
+            )
         else:
             t5, tokenizer = load_t5(Published(start)), Published(start).tokenizer()
             always = range(min(_COMMON_TOKENS, t5.model.source.vocabulary))
