@@ -171,7 +171,7 @@ class _Grammar:
 
 
 def _a(phrase: str) -> str:
-    return f"{indefinite_article(phrase)} {phrase}"
+    return phrase if phrase.split()[0] == "one" else f"{indefinite_article(phrase)} {phrase}"
 
 
 def _listed(parts: Sequence[str]) -> str:

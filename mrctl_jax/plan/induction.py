@@ -17,7 +17,7 @@ from mrctl_jax.plan.templates import ANY, SUBJECT, Templates
 _LEAK = re.compile(r"(?<!^)\b(?:[A-Z]|\d)|\b(?i:he|she|his|her|they|their|also|but|however)\b")
 # "The book {subject}" would make a book of every subject.
 _KIND = re.compile(
-    r"(?:The|An?) (?:[\w-]+ ){0,2}?\w+(?<!\bof|\bin|\bby|\bat|\bto|\bon)(?<!for),? \{subject"
+    r"\b(?:[Tt]he|[Aa]n?) (?:[\w-]+ ){0,1}?\w+(?<!\bof|\bin|\bby|\bat|\bto|\bon)(?<!for),? \{subject"
 )
 _ARTICLE = re.compile(r"\b[Tt]he (?=\{subject\}|\{\}(?:$| is | was ))")  # it went with one name
 _PRONOUN = re.compile(r"^It(?= )")
@@ -69,7 +69,7 @@ def learn_templates(examples: Iterable[Example], subject: str | None = None) -> 
         ranked = [
             (fewest[fact, pattern], -len(subjects), len(pattern), pattern)
             for pattern, subjects in patterns.items()
-            if (len(subjects) > 2 or not _LEAK.search(pattern)) and not _KIND.match(pattern)
+            if (len(subjects) > 2 or not _LEAK.search(pattern)) and not _KIND.search(pattern)
         ]
         if ranked and as_attribute(fact.attribute) == fact.attribute and "]" not in fact.value:
             pattern = min(ranked)[-1]

@@ -56,7 +56,7 @@ class Aligner:
         self._facts = list(self.alphabet.labels)
         same = tagger.attributes[:, None] == tagger.attributes
         self._of_attribute = tagger.shares @ same
-        self._of_attribute[[i for w, i in self.alphabet.words.items() if w in _EMPTY_WORDS]] = 0
+        self._of_attribute[self.alphabet.ids(_EMPTY_WORDS)] = 0
 
     def annotate(self, examples: Sequence[Example]) -> list[Annotation]:
         """The labels of each example."""

@@ -1,8 +1,9 @@
 """Which fact each word tends to come from: IBM Model 1 (Brown et al., 1993)."""
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
+from mrctl_jax.plan.english import FUNCTION_WORDS, YES_OR_NO, attribute_words
 from mrctl_jax.verification.aligning.texts import QUOTE, Alphabet, Texts, words_of
 
 _ROUNDS = 12
@@ -10,14 +11,13 @@ _BACKGROUND = 8.0  # a text's words that say no fact, against those of one fact
 _OWN_BOOST = 20.0
 
 
-def own_words(alphabet: Alphabet) -> np.ndarray:
-    """For each word and label, whether the label's value has that word."""
+def own_words(alphabet: Alphabet) -> Bool[np.ndarray, "words labels"]:
+    """Whether each label's value has each word. Yes, no and no value have their attribute's."""
     own = np.zeros((len(alphabet.words) + QUOTE + 1, len(alphabet.labels)), bool)
     for fact, label in alphabet.labels.items():
-        if not alphabet.survey.is_open(fact) and fact.value.lower() not in ("yes", "no"):
-            own[[alphabet.words[w] for w in words_of(fact.value) if w in alphabet.words], label] = (
-                True
-            )
+        is_bare = fact.value.lower() in (*YES_OR_NO, "")
+        words = words_of(attribute_words(fact.attribute) if is_bare else fact.value)
+        own[alphabet.ids(set(words) - FUNCTION_WORDS), label] = not alphabet.survey.is_open(fact)
     return own
 
 

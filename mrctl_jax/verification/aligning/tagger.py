@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
+from mrctl_jax.plan.english import FUNCTION_WORDS, NEGATIONS
 from mrctl_jax.verification.aligning.association import associate, own_words
 from mrctl_jax.verification.aligning.texts import Alphabet, Texts
 
@@ -69,6 +70,8 @@ class Tagger:
         """Starts from the words' associations, and alternates choosing and fitting."""
         shares, own = associate(texts, alphabet), own_words(alphabet)
         eligible = (shares >= _LEAST_SHARE) | (own & (shares >= _LEAST_OWN_SHARE))
+        # "No" goes with whatever it stands beside, so it is a neighbour and never the fact's word.
+        eligible[alphabet.ids(NEGATIONS | FUNCTION_WORDS)] = False
         eligible[:, [alphabet.survey.is_open(fact) for fact in alphabet.labels]] = False
         attributes = np.unique([fact.attribute for fact in alphabet.labels], return_inverse=True)[1]
         tagger = cls(shares, eligible, attributes, np.zeros(_BUCKETS, np.float32))

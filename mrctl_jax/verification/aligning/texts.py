@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from jaxtyping import Bool, Int
@@ -38,6 +38,10 @@ class Alphabet:
         blank = cls(survey, {word: i for i, word in enumerate(words, QUOTE + 1)}, {})
         labels = dict.fromkeys(blank.kind(f) for plan, _ in examples for f in plan.spoken)
         return dataclasses.replace(blank, labels={label: i for i, label in enumerate(labels)})
+
+    def ids(self, words: Iterable[str]) -> list[int]:
+        """Those of the words that the corpus has."""
+        return [self.words[word] for word in words if word in self.words]
 
     def kind(self, fact: Fact) -> Fact:
         """The label of a fact."""
