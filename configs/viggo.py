@@ -6,11 +6,15 @@ docs/own-data.md has its run time and scores.
 """
 
 from ml_collections import ConfigDict
+from mrctl_jax import SHIPPED
 from mrctl_jax.configs import own
 
 
 def get_config() -> ConfigDict:
     """What differs from `own`."""
     config = own.get_config()
-    config.data.judge = "viggo"
+    config.update(start=str(SHIPPED), consensus=64)  # what it knows of English carries over
+    config.data.update(judge="viggo", composed=600)
+    config.generator.model.dropout, config.generator.retrain_epochs = 0.15, 0
+    config.generator.train.epochs, config.verifier.train.epochs = 10, 3
     return config
