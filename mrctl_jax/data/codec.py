@@ -33,7 +33,8 @@ from mrctl_jax.special_tokens import END, PAD, SPECIAL_TOKENS, START, UNKNOWN
 
 CONTROLS = ("sentences", "length")
 _SENTENCES, _STOP = "[sentences]", "[stop]"
-_NEVER_LAST = ("a", "an", "the", "and", "is", "has", "of", "for", "on", "in", "by", "at")
+_NEVER_LAST = ("a", "an", "the", "is", "has", "of", "for", "on", "in", "by", "at")
+_LONGEST_CLAUSE = 8  # words
 _JOINERS = re.compile("[-/\u2013\u2014]")
 _CHARACTERS_PER_TOKEN = 1000  # only to refuse a huge text before tokenising it
 
@@ -235,8 +236,8 @@ class Codec:
         """Whether each generated row has ended, and has its plan's placeholders and no others.
 
         If the codec `joins`, it must also have two facts to a sentence, or the breaks asked for.
-        If it has `licences`, the plan must have one for each word. With `room`, no statement may
-        end on a word such as "for".
+        If it has `licences`, the plan must have one for each word. With `room`, the text must
+        not be padded out.
         """
         asked = (plans[..., None] == self._slots[:, 0]).any(axis=-2)
         present = (texts[..., None] == self._slots[:, 1]).any(axis=-2)
@@ -245,14 +246,24 @@ class Codec:
             usable &= self.is_licensed(plans, texts)
         stops = np.array([self._word_ids.get(end, -1) for end in sorted(SENTENCE_ENDS)])
         if self.room:
-            open_words = np.array([self._word_ids.get(word, -1) for word in _NEVER_LAST])
-            dangling = (texts[..., :-1, None] == open_words).any(axis=-1)
-            usable &= ~(dangling & (texts[..., 1:] == self._word_ids.get(".", -1))).any(axis=-1)
+            usable &= ~self._is_padded(texts)
         if not self.joins:
             return usable
         sentences = (texts[..., None] == stops).sum(axis=(-2, -1))
         facts = ((plans > UNKNOWN) & (plans <= UNKNOWN + len(self.fact_ids))).sum(axis=-1)
         return usable & ((2 * sentences <= facts + 1) | (plans[..., 0] != START))
+
+    def _is_padded(self, texts: ArrayT) -> ArrayT:
+        """Whether a statement ends on a word such as "for", or says "is new and is new"."""
+
+        def back(steps: int) -> ArrayT:
+            return texts.__array_namespace__().roll(texts, steps, axis=-1)
+
+        stop, joint, *never_last = (self._word_ids.get(w, -1) for w in (".", "and", *_NEVER_LAST))
+        faulty = (back(1)[..., None] == np.array([joint, *never_last])).any(axis=-1)
+        for far in range(3, _LONGEST_CLAUSE + 2):
+            faulty |= (back(far) == joint) & (back(far + 1) == back(1)) & (back(far + 2) == back(2))
+        return (faulty & ((texts == stop) | (texts == END))).any(axis=-1)
 
     def can_write(self, texts: Rows) -> Bool[np.ndarray, " rows"]:
         """Which rows hold only what the generator may write, or is taught to write past."""

@@ -22,6 +22,7 @@ JOINING_WORDS = ". , There there is a an It it This this called and that Located
 _NOISE = 0.4
 _MOST_PER_SENTENCE = 5
 _SENTENCE_COST = (0, 2.0, 0.7, 0.4, 0.6, 1.2)  # by number of facts, where the plan has no breaks
+_LEARNED_COST = (0, 0.4, 0.7, 0.4, 0.6, 1.2)  # a generator that shuns lone facts pads them out
 _DRAWS_FOR_LENGTH = 32
 
 Run = tuple[Wording, ...]
@@ -35,8 +36,10 @@ class _Way(NamedTuple):
 class _Grammar:
     """The rules, for one text. `name` is the wording of the fact that names the subject."""
 
-    def __init__(self, name: Wording | None, nouns: Choices, rng: random.Random) -> None:
-        self._name, self._nouns, self._rng = name, nouns, rng
+    def __init__(self, name: Wording | None, templates: Templates, rng: random.Random) -> None:
+        self._name, self._nouns, self._rng = name, templates.nouns, rng
+        self._listed = listed if templates.learned else _listed
+        self._sentence_cost = _LEARNED_COST if templates.learned else _SENTENCE_COST
         self._verb_phrase = functools.cache(self._best_verb_phrase)
         self._predicates = functools.cache(lambda run: list(self._all_predicates(run)))
 
@@ -95,8 +98,8 @@ class _Grammar:
         if len(parts) > 1 and parts[0].startswith(("is a ", "is an ")):
             bare = parts[0].endswith(tuple(noun for fact in run for noun in fact.noun))
             if bare and self._rng.random() < 0.75:
-                return _Way(cost - 0.3, f"{parts[0]} that {_listed(parts[1:])}")
-        return _Way(cost + 0.8 * max(0, len(parts) - 2) ** 2, _listed(parts))
+                return _Way(cost - 0.3, f"{parts[0]} that {self._listed(parts[1:])}")
+        return _Way(cost + 0.8 * max(0, len(parts) - 2) ** 2, self._listed(parts))
 
     def _openings(self, run: Run) -> Iterator[tuple[_Way, Run]]:
         """The ways to start a text, each with the facts that are left for its main clause."""
@@ -164,7 +167,7 @@ class _Grammar:
             ways = []
             for start in range(max(0, end - _MOST_PER_SENTENCE), end):
                 (cost, breaks, texts), more = best[start], self.sentence(run[start:end], not start)
-                cost += more.cost + _SENTENCE_COST[end - start]
+                cost += more.cost + self._sentence_cost[end - start]
                 ways.append((cost, (*breaks, end), [*texts, more.text]))
             best.append(min(ways))
         return best[-1][1:]
@@ -218,7 +221,7 @@ class Composer:
             if fact.attribute == self.schema.subject:
                 slot = placeholder(fact.attribute)
                 run[i] = name = Wording((f"is called {slot}",), noun=(slot,))
-        grammar = _Grammar(name, self.templates.nouns, rng)
+        grammar = _Grammar(name, self.templates, rng)
         if plan.breaks:
             breaks = tuple(i for i, said in enumerate(ends, 1) if said in plan.breaks)
             spans = itertools.pairwise((0, *breaks))

@@ -146,6 +146,11 @@ class Templates:
         return tuple(self._content.get("nouns", ["one"]))
 
     @property
+    def learned(self) -> bool:
+        """Whether the clauses were cut from a corpus, and so cannot be trusted to share a verb."""
+        return bool(self._content.get("learned"))
+
+    @property
     def asides(self) -> Choices:
         """Claims outside the schema, as clauses or sentences, for the verifier to learn from."""
         return tuple(self._content.get("asides", []))

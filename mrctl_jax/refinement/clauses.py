@@ -118,4 +118,4 @@ def learn_clauses(labelled: Sequence[Labelled], open_ended: frozenset[str]) -> T
             tables[str(fact)] = {"clause": kept}
     acts = {act: said[0] for act, said in _closings(labelled).items() if said}
     noun = [noun for noun, _ in nouns.most_common(1)] or ["one"]
-    return Templates(tomli_w.dumps({"nouns": noun, "acts": acts, "facts": tables}))
+    return Templates(tomli_w.dumps({"learned": True, "nouns": noun, "acts": acts, "facts": tables}))
