@@ -90,6 +90,7 @@ class TuningData:
     examples: int
     epoch: int
     templates: str
+    renamed: bool = False
 
     def __post_init__(self) -> None:
         if self.corpus not in (WIKISPLIT, FILES):
