@@ -105,7 +105,7 @@ def train(directory: str, batches: list[Pairs], runs: int) -> tuple[Timing, floa
     def work() -> None:
         nonlocal state
         for batch in batches:
-            state, _ = step(state, shard(batch), key)
+            state, _ = step(state, {}, shard(batch), key)
         jax.block_until_ready(state)
 
     real = [Pairs(*(side[batch.target[:, 0] != PAD] for side in batch)) for batch in batches]

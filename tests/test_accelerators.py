@@ -44,5 +44,5 @@ def test_the_training_step_lowers(accelerator, platform):
     batch = shard(Pairs(np.ones((128, 9), np.int32), np.ones((128, 30), np.int32)))
     state = jax.eval_shape(functools.partial(initial_state, recipe), params)
     step = jax.jit(train_step.__wrapped__(model, recipe))
-    traced = step.trace(state, batch, np.uint32(0))
+    traced = step.trace(state, {}, batch, np.uint32(0))
     assert_stays_on_the_device_in_bfloat16(traced.lower(lowering_platforms=(platform,)))

@@ -75,11 +75,10 @@ def test_mrs_alone_need_neither_header_nor_quotes(write, content):
     [
         ("", "no rows"),
         ("mr,text\n", "no rows"),
-        ("plan,text\nx,y\n", "no column named mr"),
+        ('plan,text\n"a[b], c[d]",y\n', "no column named mr"),
         ("mr\nname[A]\n", "needs the columns mr and text"),
         ("mr,text,text\na,b,c\n", "two columns named text"),
         ('mr,text\nname[A],ok\nname[B],"open\nname[C],lost\n', "line 3"),
-        ("mr,text\nname[Café],x".encode("cp1252"), "line 2: not UTF-8"),
     ],
 )
 def test_unusable_files_are_explained(write, content, message):

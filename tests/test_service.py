@@ -120,7 +120,9 @@ def test_it_describes_itself_and_serves_no_other_file(url):
     for path in ("/%2e%2e/app.py", "/..%2fapp.py", "/docs"):
         assert requests.get(url + path, timeout=10).status_code == 404
     named = requests.post(f"{url}/rows", data=__file__, timeout=10)
-    assert named.json() == {"detail": "the file has no column named mr"}
+    assert named.json() == {
+        "detail": "the file has no column named mr, nor a column for each attribute"
+    }
 
 
 def test_a_port_that_is_taken_is_refused(mrctl):

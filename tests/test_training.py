@@ -67,7 +67,7 @@ def test_a_step_over_devices_and_slices_is_the_plain_step_weighted_by_tokens(sta
     expected, grads = jax.jit(jax.value_and_grad(loss))(start.params)
     recipe = dataclasses.replace(RECIPE, clip_norm=1e9)
     state = devices.replicate(initial_state(recipe, start.params))
-    state, found = train_step(model, recipe)(state, shard(batch), np.uint32(0))
+    state, found = train_step(model, recipe)(state, {}, shard(batch), np.uint32(0))
     assert float(found.total / found.tokens) == pytest.approx(float(expected), rel=1e-5)
     momentum = optax.tree.get(state.optimizer, "mu")
     jax.tree.map(lambda a, b: np.testing.assert_allclose(10 * a, b, atol=1e-5), momentum, grads)
@@ -170,7 +170,7 @@ def test_the_paper_config_has_the_sizes_of_the_dissertation():
         ("--config.beams=many", "must be of type int"),
         ("--config.stages=generater", "did you mean 'generator'"),
         ("--config.stages=augment", "needs the stage"),
-        ("--config.verifier.model.heads=7", "multiple of heads"),
+        ("--config.verifier.model.heads=12", "multiple of heads"),
         ("--config=papr", "did you mean 'paper'"),
         ("--epochs=3", "unrecognized argument"),
     ],

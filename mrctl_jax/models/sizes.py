@@ -22,10 +22,8 @@ class Sizes:
     def __post_init__(self) -> None:
         if min(dataclasses.astuple(self)[:-2]) < 1 or self.context < 0 or not 0 <= self.dropout < 1:
             raise ValueError("sizes must be positive, and dropout at least 0 and below 1")
-        if self.width % 2 or self.width < self.heads or self.heads % self.kv_heads:
-            raise ValueError(
-                "width must be even and at least heads, and heads a multiple of kv_heads"
-            )
+        if self.width % 2 or self.heads % self.kv_heads:
+            raise ValueError("width must be even, and heads a multiple of kv_heads")
 
     @property
     def depth(self) -> int:

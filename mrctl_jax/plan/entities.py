@@ -44,17 +44,17 @@ def _piece(piece: str) -> str:
     return rf"{sign}{digits}{fraction}(?!\d|[.,]\d)"
 
 
-def _gap(before: str, after: str) -> str:
-    """Two words stay apart. Initials, and a number and its unit, need not."""
+def _gap(before: str, after: str, has_stop: bool) -> str:
+    """Two words stay apart, and in one sentence. Initials, and a number and its unit, need not."""
     apart = all(piece.isalpha() and len(piece) > 1 for piece in (before, after))
-    return rf"[^\w{MASK}]{{{int(apart)},3}}"
+    return rf"[^\w{MASK}{'.' * (apart and not has_stop)}]{{{int(apart)},3}}"
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def _pattern(entity: str) -> re.Pattern[str]:
     name = unicodedata.normalize("NFC", as_words(_UNIT.sub("", _QUALIFIER.sub("", entity))))
     pieces = _PIECE.findall(name)
-    gaps = ["", *(_gap(*pair) for pair in itertools.pairwise(pieces))]
+    gaps = ["", *(_gap(*pair, "." in name) for pair in itertools.pairwise(pieces))]
     loose = "".join(gap + _piece(piece) for gap, piece in zip(gaps, pieces, strict=False))
     ways = [re.escape(name), loose][: 1 + bool(pieces)]
     if date := _DATE.fullmatch(name):

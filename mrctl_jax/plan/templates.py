@@ -71,7 +71,10 @@ def _generic(fact: Fact) -> Wording:
         said = name if verbal else f"{'is' if _ADJECTIVE.search(name) else 'has'} {name}"
         verb, _, rest = said.partition(" ")
         denied = f"does not have {rest}" if verb in ("has", "have") else f"{verb} not {rest}"
-        return Wording((said if holds else denied,))
+        said = said if holds else denied
+        if verbal or verb == "is":
+            return Wording((said,))
+        return Wording((f"lists its {name} as {{}}",), sentence=(f"{SUBJECT} {said}",))
     if _PREPOSITION.search(name) or (verbal and not name.startswith("ha")):
         is_verb = verbal or re.match(r"\w+[^s]s ", name)
         return Wording((f"{'' if is_verb else 'is '}{name} {{}}",))

@@ -26,7 +26,7 @@ _SUBJECT = re.compile(
 )
 # Words that say more than one fact, or lean on another clause.
 _LOADED = re.compile(
-    r"(?i)\b(?:only|exclusive\w*|also|too|either|well$|both|however|I|you|we|it|they|or|so)\b|[<{]|(?:is|has|an?|the)$"
+    r"(?i)\b(?:only|exclusive\w*|also|too|either|well$|both|however|I|you|we|it|they|or|so)\b|[<{]|\b(?:is|has|an?|the)$"
 )
 
 Labelled = tuple[str, Annotation]

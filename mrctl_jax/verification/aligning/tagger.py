@@ -16,7 +16,7 @@ from mrctl_jax.verification.aligning.texts import Alphabet, Texts
 
 _LEAST_SHARE, _LEAST_OWN_SHARE = 0.15, 0.03  # of a word's uses, for it to be a label's candidate
 _ROUNDS, _STEPS = 3, 14
-_RATE, _DECAY = 0.6, 0.3
+_RATE, _DECAY = 0.25, 1.5
 _LEAST_TAKEN, _TELLING = 0.1, 0.7
 _BUCKETS = 1 << 20
 _LEFT, _RIGHT = 6, 4
