@@ -28,7 +28,8 @@ run)
   PYTHONPATH=$PYTHONPATH:$PWD "$python" -m benchmarks --model .offline/model | tee "$2/benchmarks.md"
   "$python" -m mrctl_jax augment --model .offline/model --output .offline/pairs | tee "$2/augment.log"
   cp .offline/pairs/report.json "$2"
-  "$python" -m pytest tests -q -m "not java and not corpus" | tee "$2/tests.log"
+  "$python" -m pytest tests -q -m "not java and not corpus and not pretrained" \
+    --ignore tests/test_pretrained.py | tee "$2/tests.log"
   ;;
 *)
   sed -n '2,6s/^# \?//p' "$0" >&2
