@@ -100,11 +100,7 @@ def parse_table(content: bytes, path: str | Path, *, with_text: bool = True) -> 
         return _parquet(content, path)
     text, suffix = decode(content, path), Path(path).suffix.lower()
     if _XML.match(text):
-        return [
-            Row(number, str(plan), said)
-            for number, (plan, pairs) in enumerate(webnlg.entries(content, path), 1)
-            for _, said in pairs * with_text or [(plan, None)]
-        ]
+        return _webnlg(content, path, with_text)
     if suffix != ".txt" and (
         _JSON_LIST.match(text) or (suffix == ".json" and text.lstrip()[:1] == "[")
     ):
@@ -120,6 +116,14 @@ def parse_table(content: bytes, path: str | Path, *, with_text: bool = True) -> 
 def parse_headless(content: str, header: str, path: str | Path) -> list[Row]:
     """The rows of tab-separated content that lacks its `header`."""
     return grids.grid_rows(grids.split_cells(f"{header}\n{content}", "\t", -1, path), path, "\t")
+
+
+def _webnlg(content: bytes, path: str | Path, with_text: bool) -> list[Row]:
+    rows = []
+    for number, (plan, pairs) in enumerate(webnlg.entries(content, path), 1):
+        entry = Row(number, str(plan))
+        rows += [entry._replace(text=text) for _, text in pairs if with_text] or [entry]
+    return rows
 
 
 def _json_line(number: int, line: str) -> Row:

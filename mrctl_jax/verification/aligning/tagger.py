@@ -77,7 +77,8 @@ class Tagger:
         tagger = cls(shares, eligible, attributes, np.zeros(_BUCKETS, np.float32))
         pairs = tagger.candidates(texts)
         words, text = texts.words[pairs.places], texts.text[pairs.places]
-        planned, facts = texts.has[text, pairs.labels], text * len(attributes) + pairs.labels
+        planned = np.asarray(texts.has[text, pairs.labels])
+        facts = text * len(attributes) + pairs.labels
         prior = (shares + 0.25 * own * (shares > 0.1))[words, pairs.labels]
         quoted = ~eligible[words, pairs.labels]
         prior[quoted] = 1 / np.bincount(pairs.places)[pairs.places[quoted]] ** 4
