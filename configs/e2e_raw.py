@@ -13,7 +13,7 @@ def get_config() -> ConfigDict:
     """What differs from `own`."""
     config = own.get_config()
     config.data.update(judge="e2e", min_count=5, composed=3000, wrong=60_000)
-    config.verifier.train.update(epochs=2, batch_size=256)
-    config.generator.train.update(epochs=4, batch_size=256)
-    config.generator.retrain_epochs = 1
+    config.verifier.train.update(epochs=1, batch_size=256)
+    config.generator.train.update(epochs=2, batch_size=256)
+    config.generator.retrain_epochs = 0
     return config

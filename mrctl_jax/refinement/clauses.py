@@ -19,6 +19,7 @@ _KEPT, _RUNNER_UP_SHARE, _MOST_WORDS = 3, 0.4, 12
 _LEAST_OWN = 5  # uses, for a value to have its own clause where one for any value would do
 _ASKING_SHARE = 0.2  # an act with more questions than this cannot be left to statements
 _JOINT = re.compile(r"[.!?;:](?: |$)|,? (?:and|but|that|which|though|although|while) |, ")
+_NOUN = re.compile(r"\bThis ([a-z]+) (?:is|has) ")  # after "the" it may be a part, such as "food"
 _BRACKETS = re.compile(r"\([^()]*\)")
 _OPENING = re.compile(r"^(?:(?:it|(?:the|this) [a-z]+|\{subject\}) )?(?:also )?", re.IGNORECASE)
 _SUBJECT = re.compile(
@@ -100,7 +101,10 @@ def learn_clauses(labelled: Sequence[Labelled], open_ended: frozenset[str]) -> T
     statements = [(text, labels) for text, labels in labelled if labels.plan.act == plain]
     subjects = [found for text, _ in statements for found in _SUBJECT.findall(text)]
     verbs = {"is", "has", "was", *(verb for noun, verb in subjects if not noun)}
-    nouns = collections.Counter(noun for noun, _ in subjects if noun)
+    values = {fact.value.lower() for _, labels in labelled for fact in labels.plan.facts}
+    # To call every subject a restaurant would add a fact, where that is one of the values.
+    named = collections.Counter(noun for text, _ in statements for noun in _NOUN.findall(text))
+    nouns = collections.Counter({noun: n for noun, n in named.items() if noun not in values})
     uses: dict[Fact, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     seen = set()
     for text, labels in statements:
@@ -112,6 +116,9 @@ def learn_clauses(labelled: Sequence[Labelled], open_ended: frozenset[str]) -> T
                 uses[fact][clause] += 1
     tables: dict[str, dict[str, list[str]]] = {}
     for fact, clauses in sorted(uses.items()):
+        rivals = [some for other, some in uses.items() if other.attribute == fact.attribute]
+        for clause in [c for c, count in clauses.items() if any(r[c] > count for r in rivals)]:
+            clauses[clause] = 0  # "is cheap" belongs to the value that has it most
         has_any = fact.value not in (ANY, *WORDED) and Fact(fact.attribute, ANY) in uses
         least = max(_LEAST_OWN if has_any else 2, _RUNNER_UP_SHARE * max(clauses.values()))
         if kept := [clause for clause, count in clauses.most_common(_KEPT) if count >= least]:
