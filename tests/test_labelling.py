@@ -9,6 +9,7 @@ from mrctl_jax.data import listings, synthetic
 from mrctl_jax.data.export import table_writer
 from mrctl_jax.data.tables import read_examples
 from mrctl_jax.plan import Example
+from mrctl_jax.refinement.clauses import learn_clauses
 from mrctl_jax.verification.aligning import Aligner, annotate
 from mrctl_jax.verification.listings_judge import ListingsJudge
 
@@ -92,6 +93,18 @@ def test_refine_corrects_noise_and_reports_each_change(mrctl, tmp_path):
     assert {c["action"] for c in changes} == {"normalised", "corrected", "dropped", "duplicate"}
     gone = sum(change["action"] in ("dropped", "duplicate") for change in changes)
     assert len(kept) + gone == len(noisy) + 2
+
+
+@pytest.mark.parametrize(("kinds", "noun"), [(["pub", "inn"], "one"), (["bar", "inn"], "pub")])
+def test_templates_never_call_the_subject_by_a_value(kinds, noun):
+    examples = [
+        Example(Plan.parse(f"kind[{kind}], sauna[yes]"), f"This pub is a {kind}. It has a sauna.")
+        for kind in kinds * 20
+    ]
+    labelled = list(zip((text for _, text in examples), annotate(examples), strict=True))
+    templates = learn_clauses(labelled, frozenset())
+    assert templates.nouns == (noun,)
+    assert templates.wording(Fact("sauna", "yes")).clause == ("has a sauna",)
 
 
 @pytest.mark.parametrize("command", ["annotate", "refine", "generate"])
