@@ -70,6 +70,7 @@ class Codec:
         order: The mode of its `Ordering`.
         licences: If any, for each written word and each attribute whether that accounts for it.
         room: For a user's corpus, the most facts that a plan may have. Else 0: one to an attribute.
+        numbers: Plan tokens, each with the words of which a generated text must have one.
     """
 
     schema: Schema
@@ -86,6 +87,7 @@ class Codec:
     order: str = ENCODER
     licences: tuple[tuple[bool, ...], ...] = ()
     room: int = 0
+    numbers: tuple[tuple[int, tuple[int, ...]], ...] = ()
 
     # Plans
 
@@ -245,6 +247,9 @@ class Codec:
         if self.licences:
             usable &= self.is_licensed(plans, texts)
         stops = np.array([self._word_ids.get(end, -1) for end in sorted(SENTENCE_ENDS)])
+        for token, words in self.numbers:
+            said = (texts[..., None] == np.array(words)).any(axis=(-2, -1))
+            usable &= said | (plans != token).all(axis=-1)
         if self.room:
             usable &= ~self._is_padded(texts)
         if not self.joins:

@@ -5,6 +5,7 @@ accept their texts reads past them. So a generated text is held to the words of 
 """
 
 import dataclasses
+import re
 
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.lexicon import Lexicon
@@ -40,3 +41,18 @@ def with_licences(codec: Codec, lexicon: Lexicon, templates: Templates) -> Codec
     spelt = lower(codec.words[: codec.written])
     licences = tuple(tuple(word in own for own in words.values()) for word in spelt)
     return dataclasses.replace(codec, licences=licences)
+
+
+def with_numbers(codec: Codec, templates: Templates) -> Codec:
+    """`codec`, finding a text unusable if it lacks a number that its fact's template has.
+
+    A noisy corpus says "low priced" for "less than £20", and its verifier learns to accept that.
+    """
+    numbers = []
+    for fact, token in codec.fact_ids.items():
+        said = fact.value if templates.says_any(fact.attribute) else templates.pattern(fact)
+        if (number := re.search(r"\d+", fact.value)) and number[0] in said:
+            has = re.compile(rf"(?<!\d){number[0]}(?!\d)").search
+            if words := tuple(i for i, word in enumerate(codec.words) if has(word)):
+                numbers.append((token, words))
+    return dataclasses.replace(codec, numbers=tuple(numbers))

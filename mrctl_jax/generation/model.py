@@ -10,7 +10,7 @@ import numpy as np
 
 from mrctl_jax import devices
 from mrctl_jax.data.codec import Codec
-from mrctl_jax.data.licences import with_licences
+from mrctl_jax.data.licences import with_licences, with_numbers
 from mrctl_jax.data.ordering import NONE
 from mrctl_jax.decoding import Spread
 from mrctl_jax.errors import InputError, unknown
@@ -76,6 +76,8 @@ class Model(Writer):
         self.codec = self.directory.codec
         if self.codec.joins:  # it was trained on curated texts
             self.codec = with_licences(self.codec, self.directory.lexicon, self.directory.templates)
+        if self.codec.room:  # it was trained on a user's corpus
+            self.codec = with_numbers(self.codec, self.directory.templates)
         self._networks = networks | {
             role: self.directory.network(role)
             for role in ("generator", "verifier")
