@@ -14,14 +14,7 @@ def get_config() -> ConfigDict:
         "realizer": "fusion",
         "seed": 0,
         "start": "google-t5/t5-small",
-        "data": {
-            "corpus": "wikisplit",
-            "source": "",
-            "examples": 0,
-            "epoch": 1,
-            "templates": "",
-            "renamed": False,
-        },
+        "data": {"corpus": "wikisplit", "source": "", "examples": 0, "epoch": 1, "templates": ""},
         "train": {
             "learning_rate": 5e-4,
             "clip_norm": 1.0,

@@ -13,6 +13,6 @@ def get_config() -> ConfigDict:
     """What differs from `fusion`."""
     config = fusion.get_config()
     config.start = "./runs/fusion"
-    config.data.update(corpus="files", epoch=400, renamed=True)
+    config.data.update(corpus="files", epoch=400)
     config.train.update(epochs=2, batch_size=32, average=0.995)
     return config

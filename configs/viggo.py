@@ -6,9 +6,8 @@ docs/own-data.md has its run time and scores.
 """
 
 from ml_collections import ConfigDict
-from mrctl_jax.configs import own
-
 from mrctl_jax import SHIPPED
+from mrctl_jax.configs import own
 
 
 def get_config() -> ConfigDict:

@@ -90,7 +90,6 @@ class TuningData:
     examples: int
     epoch: int
     templates: str
-    renamed: bool = False
 
     def __post_init__(self) -> None:
         if self.corpus not in (WIKISPLIT, FILES):

@@ -29,7 +29,7 @@ from mrctl_jax.storage.hub import Published
 from mrctl_jax.storage.parts import MANIFEST
 from mrctl_jax.storage.pretrained import load_encoder, load_t5, with_shortlist
 from mrctl_jax.storage.realizers import RealizerDirectory
-from mrctl_jax.synthesis.rewrites import fusions, learn_tags, mine_edits, renamed, tagger_pairs
+from mrctl_jax.synthesis.rewrites import fusions, learn_tags, mine_edits, tagger_pairs
 from mrctl_jax.training import fit
 from mrctl_jax.verification.aligning import labelled
 
@@ -106,11 +106,7 @@ class _Tuner:
             held = min(_MOST_VALIDATED, max(1, len(self.pretraining) // 20))
             return self.pretraining[held:], self.pretraining[:held]
         train, validation, statements = self._examples()
-        copies = -(-self.settings.data.epoch // len(train)) - 1
-        if self.settings.data.renamed:
-            train += renamed(train, copies * len(train), self._rng)
-        else:
-            train *= 1 + copies
+        train *= -(-self.settings.data.epoch // len(train))
         linearised = self.settings.linearised
         return (
             fusions(train, statements, linearised, self._rng),

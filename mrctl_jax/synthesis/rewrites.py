@@ -1,7 +1,6 @@
 """What the fusion and editing realizers learn from a domain's labelled examples."""
 
 import collections
-import itertools
 import random
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -11,8 +10,8 @@ from mrctl_jax.data.codec import pad
 from mrctl_jax.data.edits import Edit, Tags, Word, edits_between, split_words
 from mrctl_jax.data.pieces import MAX_TOKENS, Rewrite
 from mrctl_jax.generation.fusion import source_of
-from mrctl_jax.plan import Example, Fact, Plan, Triple
-from mrctl_jax.plan.entities import as_words, entities, find
+from mrctl_jax.plan import Example, Fact, Plan
+from mrctl_jax.plan.entities import entities
 from mrctl_jax.plan.statements import Statements
 from mrctl_jax.special_tokens import START
 
@@ -28,33 +27,6 @@ Edited = tuple[list[Word], list[Edit]]
 
 def _either(statements: Statements, rng: random.Random) -> Statements:
     return Statements() if rng.random() < _GENERIC_SHARE else statements
-
-
-def renamed(examples: Sequence[Example], count: int, rng: random.Random) -> list[Example]:
-    """Copies of examples of triples, with other names of the same kinds in their places.
-
-    A model that saw the same few texts again would learn their names, and not to copy.
-    """
-
-    def kind(name: str) -> tuple[bool, bool]:
-        return any(map(str.isdigit, name)), any(map(str.isalpha, name))
-
-    pools = collections.defaultdict(list)
-    for name in dict.fromkeys(n for plan, _ in examples for f in plan.facts for n in entities(f)):
-        pools[kind(name)].append(name)
-    made = []
-    for plan, text in itertools.islice(itertools.cycle(examples), count):
-        triples = [fact for fact in plan.facts if isinstance(fact, Triple)]
-        found = find(text, (name for fact in triples for name in entities(fact)))[0]
-        new = {name: rng.choice(pools[kind(name)]) for name in found}
-        if len(triples) == len(plan.facts) and len(set(new.values())) == len(new):
-            owners = {span: name for name, spans in found.items() for span in spans}
-            for span in sorted(owners, key=lambda span: -span.start):
-                text = text[: span.start] + as_words(new[owners[span]]) + text[span.stop :]
-            facts = (Triple(new[f.subject], f.attribute, new[f.value]) for f in triples)
-            plan = Plan(tuple(facts), plan.breaks)
-        made.append(Example(plan, text))
-    return made
 
 
 def fusions(
