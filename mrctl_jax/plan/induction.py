@@ -17,7 +17,7 @@ from mrctl_jax.plan.templates import ANY, SUBJECT, Templates
 _LEAK = re.compile(r"(?<!^)\b(?:[A-Z]|\d)|\b(?i:he|she|his|her|they|their|also|but|however)\b")
 # "The book {subject}" would make a book of every subject.
 _KIND = re.compile(
-    r"\b(?:[Tt]he|[Aa]n?) (?:[\w-]+ ){0,1}?\w+(?<!\bof|\bin|\bby|\bat|\bto|\bon)(?<!for),? \{subject"
+    r"\b(?:[Tt]he|[Aa]n?) (?:[\w-]+ )?\w+(?<!\bof|\bin|\bby|\bat|\bto|\bon)(?<!for),? \{subject"
 )
 _ARTICLE = re.compile(r"\b[Tt]he (?=\{subject\}|\{\}(?:$| is | was ))")  # it went with one name
 _PRONOUN = re.compile(r"^It(?= )")
