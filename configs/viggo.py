@@ -6,8 +6,9 @@ docs/own-data.md has its run time and scores.
 """
 
 from ml_collections import ConfigDict
-from mrctl_jax import SHIPPED
 from mrctl_jax.configs import own
+
+from mrctl_jax import SHIPPED
 
 
 def get_config() -> ConfigDict:
