@@ -79,7 +79,7 @@ class Tagger:
         words, text = texts.words[pairs.places], texts.text[pairs.places]
         planned = np.asarray(texts.has[text, pairs.labels])
         facts = text * len(attributes) + pairs.labels
-        prior = (shares + 0.25 * own * (shares > 0.1))[words, pairs.labels]
+        prior = np.where(own & (shares > 0.1), shares + 0.25, shares)[words, pairs.labels]
         quoted = ~eligible[words, pairs.labels]
         prior[quoted] = 1 / np.bincount(pairs.places)[pairs.places[quoted]] ** 4
         scores = prior
