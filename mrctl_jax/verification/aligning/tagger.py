@@ -97,7 +97,7 @@ class Tagger:
 
     def candidates(self, texts: Texts) -> Candidates:
         """Each word with each label that it may say."""
-        cued = np.flatnonzero(self.eligible.any(axis=1)[texts.words])
+        cued = np.flatnonzero(self.eligible.sum(axis=1)[texts.words])
         rows, labels = np.nonzero(self.eligible[texts.words[cued]])
         pairs = np.concatenate([np.column_stack([cued[rows], labels]), texts.quotes])
         places, labels = pairs[np.argsort(pairs[:, 0], kind="stable")].T
