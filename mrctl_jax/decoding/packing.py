@@ -17,7 +17,7 @@ from mrctl_jax.models.transformer import Params
 
 _WIDTH = 128  # of most rows: a wider one spends more on attention between strangers
 _TOKENS_PER_SEQUENCE = 8  # at least, on average, where each has one place to read
-_TILE, _TILES = 8, 4
+_TILE, _TILES = 4, 8
 _FIELDS = 4  # of a token: its id, its position, its kind, and what is asked there
 
 
