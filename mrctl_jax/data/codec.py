@@ -246,7 +246,6 @@ class Codec:
         usable = (asked == present).all(axis=-1) & (texts == END).any(axis=-1)
         if self.licences:
             usable &= self.is_licensed(plans, texts)
-        stops = np.array([self._word_ids.get(end, -1) for end in sorted(SENTENCE_ENDS)])
         for token, words in self.numbers:
             said = (texts[..., None] == np.array(words)).any(axis=(-2, -1))
             usable &= said | (plans != token).all(axis=-1)
@@ -254,6 +253,7 @@ class Codec:
             usable &= ~self._is_padded(texts)
         if not self.joins:
             return usable
+        stops = np.array([self._word_ids.get(end, -1) for end in sorted(SENTENCE_ENDS)])
         sentences = (texts[..., None] == stops).sum(axis=(-2, -1))
         facts = ((plans > UNKNOWN) & (plans <= UNKNOWN + len(self.fact_ids))).sum(axis=-1)
         return usable & ((2 * sentences <= facts + 1) | (plans[..., 0] != START))
