@@ -71,15 +71,15 @@ def _sources(directory: Path, inputs: Path, count: int) -> list[str]:
     return sources[:: max(1, len(sources) // count)]
 
 
-def _our_t5(directory: Path, sources: list[str]) -> Timing:
+def _our_t5(directory: Path, sources: list[str], beams: int) -> Timing:
     from mrctl_jax.generation.open_model import OpenModel
 
     rewrite = OpenModel(directory).realizers["fusion"].rewrite
 
     def run() -> list[str]:
-        return ["".join(texts) for texts in rewrite(sources)]
+        return ["".join(texts[:1]) for texts in rewrite(sources, beams)]
 
-    return measure(run, run, len(sources), runs=2)
+    return measure(run, run, len(sources), runs=1)
 
 
 def _export(directory: Path, folder: str) -> None:
@@ -148,7 +148,7 @@ def _export(directory: Path, folder: str) -> None:
     tokenizer.save(f"{folder}/tokenizer.json")
 
 
-def _their_t5(folder: str, sources: list[str], kind: str) -> Timing:
+def _their_t5(folder: str, sources: list[str], beams: int, kind: str) -> Timing:
     import ctranslate2
 
     from mrctl_jax.data.pieces import Pieces
@@ -164,7 +164,8 @@ def _their_t5(folder: str, sources: list[str], kind: str) -> Timing:
         rows = [
             [tokenizer.id_to_token(i - 1) for i in row] for row in pieces.encode(some, stand_ins)
         ]
-        found = translator.translate_batch(rows, beam_size=1, max_batch_size=batch, use_vmap=True)
+        options = {"beam_size": beams, "num_hypotheses": beams, "length_penalty": 0}
+        found = translator.translate_batch(rows, max_batch_size=batch, use_vmap=True, **options)
         ids = ([tokenizer.token_to_id(token) + 1 for token in one.hypotheses[0]] for one in found)
         return list(map(pieces.decode, ids, stand_ins))
 
@@ -186,6 +187,7 @@ if __name__ == "__main__":
     parser.add_argument("--nli-model", help="time this NLI model")
     parser.add_argument("--fusion", type=Path, help="time this model directory")
     parser.add_argument("--count", type=int, default=400, help="of inputs (400)")
+    parser.add_argument("--beams", type=int, choices=(1, 4), default=1, help="of T5 (1)")
     arguments = parser.parse_args()
     print("| Contestant | Inputs/s | Same result as ours | Warm-up, s | Peak MB |")
     print("|---|--:|--:|--:|--:|")
@@ -202,11 +204,11 @@ if __name__ == "__main__":
     if fusion := arguments.fusion:
         test = arguments.data / "webnlg" / "enriched_v1.6" / "en" / "test"
         texts = isolated(_sources, fusion, test, arguments.count)
-        _row("mrctl_jax", ours := isolated(_our_t5, fusion, texts), 1)
+        _row("mrctl_jax", ours := isolated(_our_t5, fusion, texts, arguments.beams), 1)
         with tempfile.TemporaryDirectory() as exported:
             isolated(_export, fusion, exported)
             for number_type in ("float32", "int8"):
-                theirs = isolated(_their_t5, exported, texts, number_type)
+                theirs = isolated(_their_t5, exported, texts, arguments.beams, number_type)
                 _row(
                     f"CTranslate2, {number_type}",
                     theirs,

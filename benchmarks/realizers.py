@@ -14,8 +14,6 @@ from mrctl_jax.generation.open_model import NO_VERIFIER, OpenModel
 from mrctl_jax.plan.anchors import Anchors
 from mrctl_jax.storage.parts import Parts
 
-NLI_SAMPLE = 300
-
 
 def read_inputs(path: Path) -> tuple[list[Plan], list[list[str]]]:
     """The entries of a WebNLG file or folder, each with its references."""
@@ -45,16 +43,16 @@ def measure(model: OpenModel, plans: list[Plan], references: list[list[str]]) ->
     }
 
 
-def omissions(judge: OpenModel, plans: list[Plan], texts: list[str]) -> float:
-    """The share of facts that NLI finds missing, in a fixed sample of the inputs."""
-    sample = random.Random(0).sample(range(len(plans)), min(NLI_SAMPLE, len(plans)))
-    pairs = [
-        pair
-        for i in sample
-        for fact, pair in judge.verifier.pairs(plans[i], texts[i]).items()
-        if fact is not None
-    ]
-    return float((judge.verifier.entailment(pairs) < 0.5).mean())
+def doubts(judge: OpenModel, plans: list[Plan], texts: list[str], count: int) -> dict[str, float]:
+    """In a fixed sample, the share of facts that NLI misses, and of texts that it finds to add."""
+    sample = random.Random(0).sample(range(len(plans)), min(count, len(plans)))
+    verdicts = judge.check_many([plans[i] for i in sample], [texts[i] for i in sample])
+    facts = sum(len(plans[i].facts) for i in sample)
+    return {
+        "omissions": sum(len(verdict.missing) for verdict in verdicts) / facts,
+        "additions": sum(bool(verdict.added) for verdict in verdicts) / len(sample),
+        "rejected": sum(not verdict.ok for verdict in verdicts) / len(sample),
+    }
 
 
 def plot(found: dict[Path, dict], path: Path) -> None:
@@ -85,6 +83,7 @@ if __name__ == "__main__":
     parser.add_argument("inputs", type=Path, help="a WebNLG file or folder, with references")
     parser.add_argument("models", nargs="+", type=Path, help="each gets a file INPUTS.json")
     parser.add_argument("--judge", help="a model whose templates NLI should use, for omissions")
+    parser.add_argument("--sample", type=int, default=300, help="of inputs that NLI reads (300)")
     parser.add_argument("--every", type=int, default=1, help="take every nth input")
     parser.add_argument("--plot", type=Path, help="a picture to write; it needs --judge")
     arguments, results = parser.parse_args(), {}
@@ -95,7 +94,7 @@ if __name__ == "__main__":
         figures = json.loads(path.read_bytes()) if path.exists() else None
         figures = figures or measure(OpenModel(directory), inputs, texts)
         if judge and "omissions" not in figures:
-            figures["omissions"] = omissions(judge, inputs, figures["texts"])
+            figures |= doubts(judge, inputs, figures["texts"], arguments.sample)
         path.write_text(json.dumps(figures, indent=1, ensure_ascii=False), "utf-8")
         print(directory, {name: x for name, x in figures.items() if name != "texts"}, flush=True)
         results[directory] = figures

@@ -1,4 +1,4 @@
-"""The fusion realizer, tuned further on your examples: a hundred, or many thousands.
+"""The fusion realizer, tuned further on many of your examples. For few, there is `fusion_few`.
 
     mrctl train --config fusion_tuned --workdir runs/tuned --config.data.source=FILE_OR_DIR
 

@@ -56,7 +56,7 @@ def for_compute(params: Tree) -> Tree:
     def cast(path: tuple, weight: np.ndarray) -> np.ndarray:
         gains = HAS_BFLOAT16 and path[-1:] == (_KERNEL,) and min(weight.shape) >= _LEAST_NARROWED
         narrowed = gains or (not on_cpu() and weight.dtype.kind == "f")
-        return weight.astype(jax.numpy.bfloat16) if narrowed else weight
+        return weight.astype(jax.numpy.bfloat16, copy=False) if narrowed else weight
 
     return jax.tree.map_with_path(cast, params)
 

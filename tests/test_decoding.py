@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mrctl_jax import devices
-from mrctl_jax.decoding import Decoder, Spread, argmax, beam_search, greedy_search
+from mrctl_jax.decoding import Decoder, Drafts, Spread, argmax, beam_search, greedy_search
 from mrctl_jax.models.dropout import Dropout
 from mrctl_jax.models.sizes import Side, Sizes
 from mrctl_jax.models.transformer import Transformer
@@ -27,6 +27,13 @@ forward = jax.jit(jax.vmap(MODEL.apply, (None, 0, 0)))
 def greedy(params, sources, count, slots):
     starts = np.full((len(sources), 1), START)
     return greedy_search(Decoder(MODEL, params), sources, starts, count, length=LENGTH, slots=slots)
+
+
+@functools.partial(jax.jit, static_argnums=3)
+def guessing(params, sources, drafts, guesses):
+    options = {"length": LENGTH, "slots": 4, "drafts": Drafts(drafts, guesses), "read_at_once": 2}
+    starts = np.full((ROWS, 1), START)
+    return greedy_search(Decoder(MODEL, params), sources, starts, np.int32(ROWS), **options)
 
 
 @functools.partial(jax.jit, static_argnums=2)
@@ -64,6 +71,16 @@ def test_cached_greedy_search_equals_a_full_forward_pass(seed, count, slots):
         best = log_probabilities(params, sources, expected)[:, position - 1].argmax(axis=1)
         expected[:, position] = np.where((expected == END).any(axis=1), PAD, best)
     np.testing.assert_array_equal(greedy(params, sources, count, slots)[:count], expected[:count])
+
+
+@few
+@given(SEEDS, st.sampled_from([1, 3]), st.sampled_from([0, 0.3, 1]))
+def test_no_draft_changes_a_greedy_result(seed, guesses, wrong):
+    (params, sources), random = draw(seed), np.random.default_rng(seed)
+    expected = greedy(params, sources, ROWS, 4)
+    noise = random.integers(0, 7, (ROWS, LENGTH - 1))
+    drafts = np.where(random.random(noise.shape) < wrong, noise, expected[:, 1:])
+    np.testing.assert_array_equal(guessing(params, sources, drafts, guesses), expected)
 
 
 @few

@@ -2,12 +2,14 @@
 
 from mrctl_jax.decoding.beam import beam_search
 from mrctl_jax.decoding.greedy import Sampling, argmax, greedy_search
+from mrctl_jax.decoding.guessing import Drafts
 from mrctl_jax.decoding.spread import Spread
 from mrctl_jax.decoding.step import Decoder, forbid_special_tokens
 from mrctl_jax.decoding.tiles import map_tiles
 
 __all__ = [
     "Decoder",
+    "Drafts",
     "Sampling",
     "Spread",
     "argmax",

@@ -35,8 +35,8 @@ def beam_search(
 
     def extend(memory: Memory, state: _Beams, position: Int[Array, ""]) -> _Beams:
         step = jax.vmap(decoder.step, in_axes=(None, 0, 0, None))
-        logits, cache = step(memory, state.cache, state.tokens[:, position], position)
-        vocabulary = logits.shape[-1]
+        logits, cache = step(memory, state.cache, state.tokens[:, position, None], position)
+        logits, vocabulary = logits[:, 0], logits.shape[-1]
         given = state.tokens[:, position + 1, None]  # padding, once past the start
         forced = jnp.where(jnp.arange(vocabulary) == given, 0, -jnp.inf)
         gains = jnp.where(state.ended[:, None] | (given != PAD), forced, jax.nn.log_softmax(logits))

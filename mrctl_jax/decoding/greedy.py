@@ -1,14 +1,16 @@
 """Greedy search over a queue: a row that ends hands its slot to the next, so none waits."""
 
+import functools
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from mrctl_jax.decoding.guessing import Drafts, guess
 from mrctl_jax.decoding.step import Decoder
-from mrctl_jax.decoding.tiles import map_tiles
 from mrctl_jax.models.transformer import Cache, Memory
 from mrctl_jax.special_tokens import END, PAD
 
@@ -20,11 +22,19 @@ class Sampling(NamedTuple):
     least_share: float
 
 
+class _Read(NamedTuple):
+    """The last few sources that were encoded, and the row after them."""
+
+    memory: Memory  # each array has a leading axis of rows
+    end: Int[Array, ""]
+
+
 class _State(NamedTuple):
     row: Int[Array, " slots"]  # what each slot works on; `count` or more if it is idle
     position: Int[Array, " slots"]
     cache: Cache  # each array has a leading axis of slots
     memory: Memory  # likewise
+    read: _Read
     queued: Int[Array, ""]  # the next row to start
     tokens: Int[Array, "rows length"]
 
@@ -49,18 +59,21 @@ def _perturb(
 
 
 def _refill(
-    slots: Memory, queue: Memory, fresh: Bool[Array, " slots"], row: Int[Array, " slots"]
-) -> Memory:
+    state: _State, fresh: Bool[Array, " slots"], read_on: Callable[[_Read], _Read]
+) -> tuple[Memory, _Read]:
     """Copies the memory of each fresh slot's row. Gathering all at each step would cost more."""
-    order = jnp.argsort(~fresh)
+    order = jnp.argsort(~fresh)  # which has their rows in rising order
 
-    def copy(i: Int[Array, ""], slots: Memory) -> Memory:
+    def copy(i: Int[Array, ""], carried: tuple[Memory, _Read]) -> tuple[Memory, _Read]:
+        row = state.row[order[i]]
+        read = jax.lax.while_loop(lambda read: read.end <= row, read_on, carried[1])
+
         def put(own: Array, queued: Array) -> Array:
-            return jax.lax.dynamic_update_index_in_dim(own, queued[row[order[i]]], order[i], 0)
+            return jax.lax.dynamic_update_index_in_dim(own, queued[row - read.end], order[i], 0)
 
-        return jax.tree.map(put, slots, queue)
+        return jax.tree.map(put, carried[0], read.memory), read
 
-    return jax.lax.fori_loop(0, fresh.sum(), copy, slots)
+    return jax.lax.fori_loop(0, fresh.sum(), copy, (state.memory, state.read))
 
 
 def greedy_search(
@@ -72,45 +85,68 @@ def greedy_search(
     length: int,
     slots: int,
     sampling: Sampling | None = None,
+    drafts: Drafts | None = None,
+    read_at_once: int | None = None,
 ) -> Int[Array, "rows length"]:
     """Takes the likeliest token at each step, for the first `count` rows.
 
     Args:
         decoder: The model.
-        sources: What it reads. The number of rows is a multiple of `slots`.
+        sources: What it reads. The number of rows is a multiple of `slots` and `read_at_once`.
         starts: The first tokens of each result, one at least, padded.
         count: How many rows are in use.
         length: The width of a result. One that does not fit has no `END`.
         slots: How many rows are decoded at once.
         sampling: If given, tokens are drawn instead, by the row's seed alone.
+        drafts: If given, each step also checks guesses from them. The results are the same.
+        read_at_once: How many sources are encoded together, if not `slots`. That is done only as
+            slots need them, so a long queue takes no memory.
     """
-    memories = map_tiles(jax.vmap(decoder.encode), sources, count, slots)
+    guesses = drafts.guesses if drafts else 0
+    encode, at_once = jax.jit(jax.vmap(decoder.encode)), read_at_once or slots
+
+    def read_on(read: _Read) -> _Read:
+        rows = jax.lax.dynamic_slice_in_dim(sources, read.end, at_once)
+        return _Read(encode(rows), read.end + at_once)
+
+    def blank(rows: int) -> Memory:
+        shapes = encode.eval_shape(sources[:at_once])
+        return jax.tree.map(lambda x: jnp.zeros((rows, *x.shape[1:]), x.dtype), shapes)
 
     def advance(state: _State) -> _State:
+        memory, read = _refill(state, (state.position == 0) & (state.row < count), read_on)
         row = jnp.minimum(state.row, len(sources) - 1)
-        last = state.tokens[row, state.position]
-        # A slot's cache is never cleared: a new row does not look past its own position.
-        logits, cache = jax.vmap(decoder.step)(state.memory, state.cache, last, state.position)
+        places = state.position[:, None] + jnp.arange(1, guesses + 2)
+        tried = state.tokens[row, state.position, None]
+        if drafts:
+            some = drafts.tokens[row], state.tokens[row], state.position
+            tried = jnp.hstack([tried, jax.vmap(functools.partial(guess, count=guesses))(*some)])
+        # A slot's cache is never cleared: a token does not look past its own position.
+        logits, cache = jax.vmap(decoder.step)(memory, state.cache, tried, state.position)
         if sampling is not None:
-            draw = jax.vmap(_perturb, (0, 0, 0, None))
-            logits = draw(logits, sampling.seeds[row], state.position, sampling.least_share)
-        position = state.position + 1
-        given = state.tokens[row, position]
-        token = jnp.where(given == PAD, argmax(logits), given)
-        written = jnp.where(state.row < count, state.row, len(sources))
-        tokens = state.tokens.at[written, position].set(token, mode="drop")
+            draw = jax.vmap(jax.vmap(_perturb, (0, None, 0, None)), (0, 0, 0, None))
+            logits = draw(logits, sampling.seeds[row], places - 1, sampling.least_share)
+        given = state.tokens[row[:, None], places]
+        chosen = jnp.where(given == PAD, argmax(logits), given)
 
-        ended = (token == END) | (position == length - 1)
+        # A choice counts if every guess before it was right.
+        is_last = (chosen == END) | (places == length - 1)
+        is_right = (chosen[:, :-1] == tried[:, 1:]) & ~is_last[:, :-1]
+        counts = jnp.pad(jnp.cumprod(is_right, axis=1), ((0, 0), (1, 0)), constant_values=1) > 0
+        written = jnp.where(counts & (state.row < count)[:, None], row[:, None], len(sources))
+        tokens = state.tokens.at[written, places].set(chosen, mode="drop")
+
+        ended, position = (is_last & counts).any(axis=1), state.position + counts.sum(axis=1)
         row = jnp.where(ended, state.queued + jnp.cumsum(ended) - 1, state.row)
-        memory = _refill(state.memory, memories, ended & (row < count), row)
         queued = state.queued + ended.sum()
-        return _State(row, jnp.where(ended, 0, position), cache, memory, queued, tokens)
+        return _State(row, jnp.where(ended, 0, position), cache, memory, read, queued, tokens)
 
     initial = _State(
         row=jnp.arange(slots),
         position=jnp.zeros(slots, jnp.int32),
-        cache=decoder.empty_caches(slots, length),
-        memory=jax.tree.map(lambda x: x[:slots], memories),
+        cache=decoder.empty_caches(slots, length + guesses),
+        memory=blank(slots),
+        read=_Read(blank(at_once), jnp.int32(0)),
         queued=jnp.int32(slots),
         tokens=jnp.pad(starts, ((0, 0), (0, length - starts.shape[1]))),
     )

@@ -34,11 +34,9 @@ class Decoder(NamedTuple):
         return jax.vmap(lambda: self.model.empty_cache(length, dtype), axis_size=count)()
 
     def step(
-        self, memory: Memory, cache: Cache, token: Int[Array, ""], position: Int[Array, ""]
-    ) -> tuple[Float[Array, " vocabulary"], Cache]:
-        """The logits of the token that follows `token`, and the cache with `token` in it."""
-        output = self.model.apply(
-            self.params, memory, token[None], cache, position, method="decode"
-        )
+        self, memory: Memory, cache: Cache, tokens: Int[Array, " new"], position: Int[Array, ""]
+    ) -> tuple[Float[Array, "new vocabulary"], Cache]:
+        """The logits after each of `tokens`, and the cache with them in it from `position` on."""
+        output = self.model.apply(self.params, memory, tokens, cache, position, method="decode")
         logits, cache = cast(tuple[Array, Cache], output)
-        return forbid_special_tokens(logits[0]), cache
+        return forbid_special_tokens(logits), cache

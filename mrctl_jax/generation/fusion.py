@@ -4,14 +4,18 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Sequence
+from typing import cast
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Int
 
+from mrctl_jax import devices
 from mrctl_jax.data.codec import pad
 from mrctl_jax.data.pieces import BREAK, MAX_TOKENS, Pieces
-from mrctl_jax.decoding import Decoder, Spread, beam_search, greedy_search, map_tiles
+from mrctl_jax.decoding import Decoder, Drafts, Spread, beam_search, greedy_search, map_tiles
+from mrctl_jax.models.linear import for_few_rows
 from mrctl_jax.models.t5 import T5
 from mrctl_jax.models.transformer import Params
 from mrctl_jax.plan import Plan, Triple
@@ -24,10 +28,12 @@ from mrctl_jax.special_tokens import END, START
 from mrctl_jax.storage import Network
 
 FUSION = "fusion"
-_WIDTHS = (32, 64, 112, 192)
+_WIDTHS = (32, 48, 64, 88, 128, 192)
 _SLACK = 16  # tokens by which a text may be longer than the width of its source
-_LEAST_SLOTS = 8  # a CPU multiplies one row in bfloat16 many times slower than it does eight
-_SLOTS, _QUEUE, _BEAMS = 32, 12, 4
+_SLOTS, _QUEUE, _BEAMS, _GUESSES = 48, 24, 4, 3
+_NARROW = 64  # up to this width, more slots are a better use of a step than guesses
+_LEAST_SLOTS = 4  # a CPU multiplies a few rows in bfloat16 no sooner than it does sixteen
+_READS = 8  # in which the slots' sources are encoded, so that each stays in a core's cache
 
 
 def source_of(plan: Plan, statements: Statements, linearised: bool) -> str:
@@ -46,30 +52,40 @@ def source_of(plan: Plan, statements: Statements, linearised: bool) -> str:
     return f" {BREAK} ".join(" ; ".join(group) for group in groups)
 
 
-def _search(
-    model: T5,
-    beams: int,
-    params: Params,
-    sources: Int[Array, "rows source"],
-    count: Array,
-    tile: int,
+def _padded(found: Int[Array, "rows beams length"]) -> Int[Array, "rows beams text"]:
+    return jnp.pad(found, ((0, 0), (0, 0), (0, MAX_TOKENS + _SLACK - found.shape[-1])))
+
+
+def _greedily(
+    model: T5, params: Params, sources: Int[Array, "rows source"], count: Array, tile: int
+) -> Int[Array, "rows 1 text"]:
+    """A text is mostly runs of its source, which is therefore its draft."""
+    width, slots, drafts = sources.shape[1], tile, None
+    if width > _NARROW or tile == 1:
+        as_target = jax.vmap(functools.partial(model.apply, params, method="as_target"))
+        slots = max(tile // _GUESSES, _LEAST_SLOTS)
+        drafts = Drafts(cast(Array, as_target(sources)), _GUESSES)
+    found = greedy_search(
+        Decoder(model, params),
+        sources,
+        jnp.full_like(sources[:, :1], START),
+        count,
+        length=width + _SLACK,
+        slots=slots,
+        drafts=drafts,
+        read_at_once=-(-slots // _READS),
+    )
+    return _padded(found[:, None])
+
+
+def _by_beam(
+    model: T5, params: Params, sources: Int[Array, "rows source"], count: Array, tile: int
 ) -> Int[Array, "rows beams text"]:
-    decoder, length = Decoder(model, params), sources.shape[1] + _SLACK
+    def some(rows: Int[Array, "tile source"]) -> Int[Array, "tile beams length"]:
+        starts, length = jnp.full_like(rows[:, :1], START), rows.shape[1] + _SLACK
+        return beam_search(Decoder(model, params), rows, starts, length=length, beams=_BEAMS)[0]
 
-    slots = max(tile, _LEAST_SLOTS)
-
-    def starts(rows: Array) -> Int[Array, "rows 1"]:
-        return jnp.full_like(rows[:, :1], START)
-
-    def by_beam(rows: Int[Array, "tile source"]) -> Int[Array, "tile beams text"]:
-        return beam_search(decoder, rows, starts(rows), length=length, beams=beams)[0]
-
-    if beams > 1:
-        found = map_tiles(by_beam, sources, count, tile)
-    else:
-        found = greedy_search(decoder, sources, starts(sources), count, length=length, slots=slots)
-        found = found[:, None]
-    return jnp.pad(found, ((0, 0), (0, 0), (0, MAX_TOKENS + _SLACK - length)))
+    return _padded(map_tiles(some, sources, count, tile))
 
 
 class Rewriter:
@@ -77,15 +93,13 @@ class Rewriter:
 
     def __init__(self, network: Network, pieces: Pieces) -> None:
         self._pieces, self._shortlist = pieces, network.params["frozen"]["shortlist"]
+        weights = devices.for_compute(network.params)
+        weights = for_few_rows(weights) if devices.on_cpu() else weights
         self._searches = {
             beams: Spread(
-                functools.partial(_search, network.model, beams),
-                network.params,
-                _SLOTS // beams,
-                _QUEUE,
-                _WIDTHS,
+                functools.partial(search, network.model), weights, _SLOTS // beams, _QUEUE, _WIDTHS
             )
-            for beams in (1, _BEAMS)
+            for beams, search in ((1, _greedily), (_BEAMS, _by_beam))
         }
 
     def __call__(self, sources: Sequence[str], beams: int = 1) -> list[list[str]]:

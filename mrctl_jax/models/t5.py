@@ -61,10 +61,16 @@ class T5(Transformer):
         self.decoder_offsets = self.param("decoder_offsets", nn.initializers.zeros, shape)
         self.dropout = Dropout(self.sizes.dropout)
 
+    def as_target(self, source: Int[Array, " source"]) -> Int[Array, " source"]:
+        """How each token of a source is written: as its shortlist entry, or its first place."""
+        shortlist = jnp.asarray(self.shortlist)  # which is sorted
+        entry = jnp.searchsorted(shortlist, source)
+        first = jnp.argmax(source[:, None] == source, axis=1)
+        return jnp.where(shortlist[entry] == source, entry, len(shortlist) + first)
+
     def encode(self, source: Int[Array, " source"]) -> Memory:
         """Reads a padded source. A token that is listed, or came before, is not copied."""
-        repeated = jnp.tril(source[:, None] == source, -1).any(axis=1)
-        allowed = ~(repeated | (source[:, None] == self.shortlist).any(axis=1))
+        allowed = self.as_target(source) == len(self.shortlist) + jnp.arange(len(source))
         rows = jnp.asarray(self.outputs)[source]
         return super().encode(source)._replace(tokens=_Copies(source, rows, allowed))
 

@@ -1,6 +1,7 @@
 """`mrctl train` for the realizers that start from a pretrained model."""
 
 import dataclasses
+import itertools
 import json
 import logging
 import random
@@ -29,6 +30,7 @@ from mrctl_jax.storage.hub import Published
 from mrctl_jax.storage.parts import MANIFEST
 from mrctl_jax.storage.pretrained import load_encoder, load_t5, with_shortlist
 from mrctl_jax.storage.realizers import RealizerDirectory
+from mrctl_jax.synthesis.renaming import as_said, renamed
 from mrctl_jax.synthesis.rewrites import fusions, learn_tags, mine_edits, tagger_pairs
 from mrctl_jax.training import fit
 from mrctl_jax.verification.aligning import labelled
@@ -84,7 +86,9 @@ class _Tuner:
     def _examples(self) -> tuple[list[Example], list[Example], Statements]:
         """Learns templates and a planner. Only texts that keep every name are worth imitating."""
         held = {example.text for example in self.corpus["validation"]}
-        both = labelled([*self.corpus["train"], *self.corpus["validation"]])
+        both = [*self.corpus["train"], *self.corpus["validation"]]
+        # Editing pairs examples by their facts, whose names must therefore stay as they are.
+        both = labelled(both if self.settings.realizer == EDITING else list(map(as_said, both)))
         train, validation = (
             [e for e in both if (e.text in held) == side] for side in (False, True)
         )
@@ -106,7 +110,8 @@ class _Tuner:
             held = min(_MOST_VALIDATED, max(1, len(self.pretraining) // 20))
             return self.pretraining[held:], self.pretraining[:held]
         train, validation, statements = self._examples()
-        train *= -(-self.settings.data.epoch // len(train))
+        lacking = max(0, self.settings.data.epoch - len(train))
+        train = [*train, *itertools.islice(renamed(train, self._rng), lacking)]
         linearised = self.settings.linearised
         return (
             fusions(train, statements, linearised, self._rng),

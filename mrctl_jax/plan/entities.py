@@ -84,11 +84,20 @@ def find(text: str, names: Iterable[str]) -> tuple[dict[str, list[range]], str]:
     return {name: found[pattern] for name, pattern in patterns.items()}, text
 
 
+def unaccented(text: str) -> str:
+    """A text with only its ASCII characters, or else as it is."""
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode() or text
+
+
 def _stem(word: str) -> str:
-    return (
-        unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode().lower()[:_STEM]
-        or word
-    )
+    return unaccented(word).lower()[:_STEM]
+
+
+def by_initials(masked: str, name: str) -> range | None:
+    """Where a text has a name of several words as capitals, with perhaps one more."""
+    initials = [w[0] for w in _WORD.findall(as_words(_QUALIFIER.sub("", name))) if w.istitle()]
+    found = re.search(rf"\b{'[.]?'.join(initials)}(?:[.]?[A-Z])?\b", masked)
+    return range(*found.span()) if found and len(initials) > 1 else None
 
 
 def guess(masked: str, name: str) -> list[range]:
@@ -97,10 +106,9 @@ def guess(masked: str, name: str) -> list[range]:
     >>> [guess("An Italian from the U.S.", name) for name in ("Italy", "United_States")]
     [[range(3, 10)], [range(20, 23)]]
     """
+    if span := by_initials(masked, name):
+        return [span]
     words = _WORD.findall(as_words(_QUALIFIER.sub("", name)))
-    initials = [word[0] for word in words if word.istitle()]
-    if len(initials) > 1 and (found := re.search(rf"\b{'[.]?'.join(initials)}\b", masked)):
-        return [range(*found.span())]
     stems = [(_stem(word[0]), range(*word.span())) for word in _WORD.finditer(masked)]
     for word in sorted(words, key=lambda word: (word.islower(), -len(word))):
         if (

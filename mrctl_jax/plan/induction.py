@@ -9,9 +9,10 @@ import tomli_w
 
 from mrctl_jax.plan.english import sentence_ends
 from mrctl_jax.plan.entities import find
+from mrctl_jax.plan.generic import SUBJECT
 from mrctl_jax.plan.notation import Example, Fact, Triple, as_attribute
 from mrctl_jax.plan.statements import naming_fact
-from mrctl_jax.plan.templates import ANY, SUBJECT, Templates
+from mrctl_jax.plan.templates import ANY, Templates
 
 # A capital or a digit that no slot accounts for is another fact, unless several subjects have it.
 _LEAK = re.compile(r"(?<!^)\b(?:[A-Z]|\d)|\b(?i:he|she|his|her|they|their|also|but|however)\b")

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan.english import attribute_words, fill, listed, with_article
 from mrctl_jax.plan.entities import as_words, entities
+from mrctl_jax.plan.generic import SUBJECT
 from mrctl_jax.plan.notation import Fact, Plan, Triple
 from mrctl_jax.plan.schema import NAMING
-from mrctl_jax.plan.templates import SUBJECT, Templates
+from mrctl_jax.plan.templates import Templates
 
 MAX_FACTS = 64
 _OF_SUBJECT = re.compile(rf"\b([Tt])he ([^{{}}]+) of {re.escape(SUBJECT)}")

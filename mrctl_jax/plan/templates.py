@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import re
 import tomllib
 from collections.abc import Iterator
 from typing import Any
@@ -10,15 +9,11 @@ from typing import Any
 import tomli_w
 
 from mrctl_jax.errors import InputError, unknown
-from mrctl_jax.plan.english import YES_OR_NO, attribute_words, fill, placeholder
+from mrctl_jax.plan.english import fill, placeholder
+from mrctl_jax.plan.generic import SUBJECT, generic_forms
 from mrctl_jax.plan.notation import Fact, Plan
 
 ANY = "*"  # the value in the heading of a table that serves every value of its attribute
-SUBJECT = "{subject}"
-
-_VERBS = re.compile(r"(?:is|was|are|were|has|had|have|can|does)\b")
-_PREPOSITION = re.compile(r"\b(?:by|in|at|on|of|to|for|from|with|as|near)$")
-_ADJECTIVE = re.compile(r"(?:ly|[ai]ble|ed|ive|ful|ous|free)\b")
 
 Choices = tuple[str, ...]  # the usual wording first
 
@@ -64,26 +59,8 @@ class Wording:
 
 
 def _generic(fact: Fact) -> Wording:
-    """A wording made from the attribute's name alone."""
-    name, holds = attribute_words(fact.attribute), YES_OR_NO.get(fact.value.lower())
-    verbal = _VERBS.match(name)
-    if holds is not None:
-        said = name if verbal else f"{'is' if _ADJECTIVE.search(name) else 'has'} {name}"
-        verb, _, rest = said.partition(" ")
-        denied = f"does not have {rest}" if verb in ("has", "have") else f"{verb} not {rest}"
-        said = said if holds else denied
-        if verbal or verb == "is":
-            return Wording((said,))
-        return Wording((f"lists its {name} as {{}}",), sentence=(f"{SUBJECT} {said}",))
-    if _PREPOSITION.search(name) or (verbal and not name.startswith("ha")):
-        is_verb = verbal or re.match(r"\w+[^s]s ", name)
-        return Wording((f"{'' if is_verb else 'is '}{name} {{}}",))
-    name = name.removeprefix("has ")
-    if re.fullmatch(r"\w{3,}[^e]ed", name):
-        return Wording((f"was {name} {'in ' * fact.value.isdigit()}{{}}",))
-    verb = "are" if re.fullmatch(r"(?!.* of ).*[^sui]s", name) else "is"
-    sentence = f"The {name} of {SUBJECT} {verb} {{}}"
-    return Wording((f"lists its {name} as {{}}",), sentence=(sentence,))
+    clause, sentence = generic_forms(fact)
+    return Wording((clause,), sentence=(sentence,) if sentence else ())
 
 
 def _table(heading: str, table: object, rank: int) -> Wording:

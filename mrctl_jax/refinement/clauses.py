@@ -11,9 +11,10 @@ from mrctl_jax.plan import Fact, Mention, Templates
 from mrctl_jax.plan.annotation import Annotation
 from mrctl_jax.plan.english import sentence_ends
 from mrctl_jax.plan.entities import MASK
+from mrctl_jax.plan.generic import SUBJECT
 from mrctl_jax.plan.schema import WORDED
 from mrctl_jax.plan.statements import naming_fact
-from mrctl_jax.plan.templates import ANY, SUBJECT
+from mrctl_jax.plan.templates import ANY
 
 _KEPT, _RUNNER_UP_SHARE, _MOST_WORDS = 3, 0.4, 12
 _LEAST_OWN = 5  # uses, for a value to have its own clause where one for any value would do
