@@ -1,6 +1,6 @@
 """The fusion realizer, taught on WikiSplit alone. It needs no example from your domain.
 
-    mrctl train --config fusion --workdir runs/fusion --config.data.source=WIKISPLIT
+    mrctl train --config fusion --workdir runs/fusion
 
 docs/realizers.md has its run time and scores.
 """

@@ -1,17 +1,25 @@
+import functools
+import http.server
+import itertools
 import json
 import random
+import threading
 
 import hypothesis
 import hypothesis.strategies as st
 import pytest
+import requests
+from conftest import serving
 
 import mrctl_jax
-from mrctl_jax import Plan, Triple, Verdict, cli
+from mrctl_jax import InputError, Plan, Triple, Verdict, cli
 from mrctl_jax.data import wikisplit
 from mrctl_jax.data.edits import apply_edits, edits_between, split_words
 from mrctl_jax.generation.open_model import NO_VERIFIER, OpenModel
+from mrctl_jax.plan import Example
 from mrctl_jax.plan.anchors import Anchors
 from mrctl_jax.plan.arranger import Arranger
+from mrctl_jax.synthesis.renaming import as_said, renamed
 
 MOON = Plan.parse(
     "[Io_(moon)] finder[Galileo], [Io_(moon)] meanRadius[1821.0]. [Galileo] born[1564-02-15]"
@@ -25,6 +33,15 @@ MOON = Plan.parse(
         (
             "[iPod] isPartOf[Acme_Inc.], [iPod] madeBy[Jo]. [Jo] founded[1999]",
             "iPod is part of Acme Inc. and iPod is made by Jo. Jo was founded in 1999.",
+        ),
+        (
+            "[Io] numberOfCraters[400], [Io] width_(in_km)[3643], [Io] lastMapped[2007-02-28]",
+            "Io has 400 craters. The width of Io is 3643 km. Io was last mapped on 2007-02-28.",
+        ),
+        (
+            "[Elm] townsServed[Ash], [Elm] hasOnItsLeft[Oak], [Elm] numberOfGates[1]",
+            "The towns served by Elm are Ash. Elm has Oak on its left. "
+            "The number of gates of Elm is 1.",
         ),
         (
             "colour[red], name[<b>{}], has_roof[no], near[{subject}]",
@@ -149,11 +166,69 @@ def test_edits_turn_one_text_into_the_other(before, after):
     assert apply_edits(words, edits_between(words, split_words(target, ["Old_Mill"]))) == target
 
 
+LINE = "Ann Lee is a poet and lives in Hull .\tAnn Lee is a poet . <::::> She lives in Hull .\n"
+
+
 def test_wikisplit_is_reversed(write):
-    line = "Ann Lee is a poet and lives in Hull .\tAnn Lee is a poet . <::::> She lives in Hull .\n"
-    lessons = " ".join(map(str, wikisplit.read(str(write("tune.tsv", line)), seed=0)))
+    lessons = " ".join(map(str, wikisplit.read(str(write("tune.tsv", LINE)), seed=0)))
     assert "Ann Lee is a poet. Ann Lee lives in Hull." in lessons
     assert "Ann Lee is a poet and lives in Hull." in lessons
+
+
+def test_wikisplit_is_downloaded_once_and_only_whole(write, tmp_path, monkeypatch):
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path / "cache")
+        monkeypatch.setattr(wikisplit, "URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(wikisplit, "LINES", 2)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        for lines in (1, 2):  # first there is no file, and then a short one
+            with pytest.raises(InputError, match=r"tune\.tsv could not be downloaded"):
+                wikisplit.read("", seed=0)
+            for name in wikisplit.FILES:
+                write(name, LINE * lines)
+        lessons = wikisplit.read("", seed=0)
+        server.shutdown()
+    assert lessons and wikisplit.read("", seed=0) == lessons
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "taken"),
+    [
+        ("Łódź_Fabryczna", "Lodz Fabryczna", True),
+        ("Salem,_Ohio", "Salem", True),
+        ("New_South_Wales", "N.S.W", True),
+        ("Paris", "Rome", False),
+    ],
+)
+def test_a_lesson_takes_its_texts_spelling_of_a_name(name, said, taken):
+    example = as_said(Example(Plan((Triple("Ann", "home", name),)), f"Ann lives in {said} now."))
+    assert example.plan.facts[0].value == (said if taken else name)
+
+
+def test_repeated_examples_swap_names_only_within_their_parts():
+    people = [("Ann", "Hull", "1950"), ("Bo_Li", "St_Ives", "1961"), ("Cy", "Bath", "1972")]
+    examples = [
+        Example(
+            Plan((Triple(who, "home", town), Triple(who, "born", year)), (1, 2)),
+            f"{who} lives in {town}. {who} was born in {year}.".replace("_", " "),
+        )
+        for who, town, year in people
+    ]
+    copies = list(itertools.islice(renamed(examples, random.Random(0)), 60))
+    assert len({text for _, text in copies}) > 15
+    assert all(Anchors().verdict(*copy) for copy in copies)
+    assert {plan.facts[0].value for plan, _ in copies} == {town for _, town, _ in people}
+
+
+def test_the_service_takes_triples_for_a_model_without_a_schema():
+    rows = [{"triples": [["Io", "finder", "Galileo"]]}, {"triples": [["Io"]]}]
+    with serving(OpenModel()) as url:
+        good, bad = requests.post(f"{url}/generate", json=rows, timeout=60).json()
+        assert requests.get(f"{url}/schema", timeout=60).status_code == 404
+    assert (good["text"], good["verified"]) == ("The finder of Io is Galileo.", True)
+    assert "[subject, predicate, object]" in bad["error"]
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,16 @@
-"""What users stored with a release opens whole. Release 0.1.0 wrote `format_1` and these texts."""
+"""What users stored with a release opens whole.
 
+Release 0.1.0 wrote `format_1` and its text, and 0.3.0 the tiny fusion model `format_3`.
+"""
+
+import itertools
 import json
 import shutil
 from pathlib import Path
 
 import mrctl_jax
 from mrctl_jax import Plan
+from mrctl_jax.generation.open_model import NO_VERIFIER
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 MR = "dogs[no], terrain[coast], name[Curlew Round], duration[half a day]"
@@ -52,3 +57,13 @@ def test_the_shipped_model_is_as_release_0_2_0_stored_it():
     """So every test of the shipped model is a test of format 2."""
     assert json.loads((mrctl_jax.SHIPPED / "manifest.json").read_bytes())["format"] == 2
     assert mrctl_jax.load().generate("name[Juniper], eatType[pub]").verified
+
+
+def test_a_format_3_fusion_model_writes_alike_alone_in_bulk_and_by_beam():
+    model = mrctl_jax.load(FORMAT_1.with_name("format_3"))
+    cases = list(itertools.product(["Ann", "Cy", "Di"], ["Ely", "Hull"], ["Nova", "Zeta"]))
+    mrs = [f"[{who}] home[{town}], [{who}] employer[{work}]" for who, town, work in cases]
+    texts = [f"{who} lives in {town} and works for {work}." for who, town, work in cases]
+    for count, realizer in ((1, "fusion"), (len(mrs), "fusion"), (len(mrs), "beam")):
+        results = model.generate_many(mrs[:count], realizer=realizer, verifier=NO_VERIFIER)
+        assert [(r.text, r.method) for r in results] == [(t, realizer) for t in texts[:count]]

@@ -16,7 +16,7 @@ from mrctl_jax.plan import LENGTHS, ORDERS, Plan, Result, Verifier
 from mrctl_jax.plan.protocols import results_to_json
 from mrctl_jax.verification import Both
 
-_TUNED = {"fusion": "WIKISPLIT", "editing": "YOUR_PAIRS"}  # and what each is built from
+_TUNED = {"fusion": "", "editing": " --config.data.source=YOUR_PAIRS"}  # and what building needs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +55,7 @@ def _chooser(arguments: argparse.Namespace) -> Callable[[Plan], Writer]:
         return choosing.AnyFacts(templates)
     unbuilt = InputError(
         f"the realizer {realizer} is a model directory: build it with `mrctl train --config "
-        f"{realizer} --workdir DIR --config.data.source={_TUNED.get(realizer)}`, then give --model"
+        f"{realizer} --workdir DIR{_TUNED.get(realizer)}`, then give --model"
     )
     try:
         model = mrctl_jax.load(arguments.model, templates=templates)

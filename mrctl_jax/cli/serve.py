@@ -5,7 +5,7 @@ import importlib.util
 import socket
 import sys
 
-from mrctl_jax import SHIPPED
+import mrctl_jax
 from mrctl_jax.cli import options
 from mrctl_jax.errors import InputError
 
@@ -40,11 +40,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError('serving needs an extra: in the checkout, run pip install ".[serve]"')
     import uvicorn
 
-    from mrctl_jax.generation.model import Model
     from mrctl_jax.web.app import make_app
 
     with _bind(arguments.host, arguments.port) as listener:
-        model = Model(arguments.model or SHIPPED)
+        model = mrctl_jax.load(arguments.model or None)
         print("Compiling the model", file=sys.stderr)
         model.warm_up()
         config = uvicorn.Config(

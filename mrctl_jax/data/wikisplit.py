@@ -5,14 +5,20 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import platformdirs
+import requests
+
 from mrctl_jax.data.drills import POSSESSIVES, Stock, drill
 from mrctl_jax.data.pieces import BREAK, Rewrite
 from mrctl_jax.data.tables import decode, read_bytes
 from mrctl_jax.data.words import lexicalize
 from mrctl_jax.errors import InputError
+from mrctl_jax.files import replacing
 from mrctl_jax.plan.english import FUNCTION_WORDS
 
-FILES = ("tune.tsv", "validation.tsv", "test.tsv")
+URL = "https://raw.githubusercontent.com/google-research-datasets/wiki-split/master"
+FILES, LINES = ("tune.tsv", "validation.tsv", "test.tsv"), 5000
+_SPLIT = " <::::> "
 _MOST_WORDS = 28  # of a sentence to fuse: longer ones are unlike templates, and slow
 _DRILLS_PER_LESSON = 0.6
 _JOINING = FUNCTION_WORDS | {"which", "who", "whose", "where", "while", "was", "that", "his", "her"}
@@ -59,24 +65,43 @@ def _stock(lines: Sequence[tuple[str, str, str]]) -> Stock:
     return Stock(names, *(sorted(set(re.findall(kind, text))) for kind in (_NOUN, _VALUE, _VERB)))
 
 
+def _download() -> Path:
+    """The folder of the publisher's files, which are fetched once."""
+    folder = platformdirs.user_cache_path("mrctl_jax") / "wikisplit"
+    for name in (name for name in FILES if not (folder / name).exists()):
+        try:
+            response = requests.get(f"{URL}/{name}", timeout=30)
+            response.raise_for_status()
+            if response.content.count(_SPLIT.encode()) < LINES:
+                raise requests.RequestException
+        except requests.RequestException as error:
+            raise InputError(
+                f"{URL}/{name} could not be downloaded whole: fetch {', '.join(FILES)}, and name "
+                "their folder as --config.data.source=PATH"
+            ) from error
+        with replacing(folder / name, binary=True) as file:
+            file.write(response.content)
+    return folder
+
+
 def _lines(source: str) -> Iterator[tuple[str, str, str]]:
-    folder = Path(source).expanduser()
+    folder = Path(source).expanduser() if source else _download()
     paths = [folder] if folder.is_file() else [p for name in FILES for p in folder.rglob(name)]
-    if not (source and paths):
-        raise InputError(
-            f"name a folder with WikiSplit's {', '.join(FILES)} as --config.data.source=PATH: "
-            "they are in the GitHub repository google-research-datasets/wiki-split"
-        )
+    if not paths:
+        raise InputError(f"{source} has none of WikiSplit's {', '.join(FILES)}")
     for path in paths:
         for line in decode(read_bytes(path), path).splitlines():
             whole, _, parts = line.partition("\t")
-            first, _, second = parts.partition(" <::::> ")
+            first, _, second = parts.partition(_SPLIT)
             if second and "''" not in line:
                 yield first, second, whole
 
 
 def read(source: str, seed: int) -> list[Rewrite]:
-    """Lessons in fusing two sentences, in keeping a break, and in using pronouns for both."""
+    """Lessons in fusing two sentences, in keeping a break, and in using pronouns for both.
+
+    Without a `source`, the corpus is downloaded.
+    """
     rng, units, lines = random.Random(seed), [], list(_lines(source))
     for first, second, whole in lines:
         if len(whole.split()) > _MOST_WORDS or not _is_faithful(whole, f"{first} {second}"):

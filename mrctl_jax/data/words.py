@@ -1,18 +1,22 @@
 """Texts to words and back, with a placeholder for each value that is copied word for word."""
 
+import bisect
 import functools
+import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from mrctl_jax.plan import Fact
-from mrctl_jax.plan.english import fill, placeholder
+from mrctl_jax.plan.english import attribute_words, fill, placeholder
 
 _GLUED = re.compile(
     r" (?=[.,;:!?%)\]]|''|n't\b|'(?:s|re|ve|ll|d|m)?(?: |$))| (?:(?<=[(\[$#] )|(?<=`` ))"
     r"| (?:(?<=[£€] )(?=<)|(?<=> )(?=-\w))"
 )
 _INSIDE = re.compile(r"(?<=[^\W_])[^\W_]|(?<=\d)[.,]\d|(?<=\d[.,])\d")  # a word or a number
+_CLAUSE_END = re.compile(r"[.,;!?] | and ")
+_STEM = re.compile(r"\b[a-z]{4}")
 SENTENCE_ENDS = frozenset(".!?")
 
 Words = tuple[str, ...]
@@ -65,11 +69,26 @@ def _mentions(text: str, value: str) -> list[range]:
     return found
 
 
+def _share_out(text: str, mentions: Sequence[range], owners: Sequence[str]) -> list[str]:
+    """Each mention's attribute: the one that its clause alone names, or else the others in turn."""
+    ends = [0, *(end.end() for end in _CLAUSE_END.finditer(text)), len(text)]
+    clauses, claims = [bisect.bisect(ends, span.start) for span in mentions], []
+    for clause in clauses:
+        stems = {*_STEM.findall(text[ends[clause - 1] : ends[clause]].lower())}
+        named = [name for name in owners if stems & {*_STEM.findall(attribute_words(name))}]
+        claims.append(named[0] if len(named) == 1 == clauses.count(clause) else None)
+    others = itertools.cycle([name for name in owners if name not in claims] or owners)
+    return [claim or next(others) for claim in claims]
+
+
 def mark(text: str, copied: Mapping[str, str]) -> list[tuple[str, str | None]]:
     """Cuts `text` into pieces, each with the attribute whose copied value it is, or None.
 
     Longer values are found first, in the same letter case if anywhere and else in any.
-    Attributes with the same value take its mentions in turn.
+    Attributes with the same value share its mentions out.
+
+    >>> [name for _, name in mark("2 baths and 2 beds", {"beds": "2", "baths": "2"}) if name]
+    ['baths', 'beds']
     """
     text = clean(text)
     owners: dict[str, list[str]] = {}
@@ -79,8 +98,10 @@ def mark(text: str, copied: Mapping[str, str]) -> list[tuple[str, str | None]]:
     rest = text
     for value in sorted(owners, key=len, reverse=True):
         mentions = _mentions(rest, value) or _mentions(fold(rest), fold(value))
-        for turn, span in enumerate(mentions):
-            spans[span] = owners[value][turn % len(owners[value])]
+        names = owners[value]
+        names = _share_out(text, mentions, names) if len(names) > 1 else names * len(mentions)
+        for span, name in zip(mentions, names, strict=True):
+            spans[span] = name
             rest = rest[: span.start] + "\n" * len(span) + rest[span.stop :]
     pieces: list[tuple[str, str | None]] = []
     done = 0
@@ -93,7 +114,7 @@ def mark(text: str, copied: Mapping[str, str]) -> list[tuple[str, str | None]]:
 def delexicalize(text: str, copied: Mapping[str, str], facts: Iterable[Fact] = ()) -> list[str]:
     """The words of `text`, with placeholders for the `copied` values.
 
-    Where one of the other `facts` has the same value as a name, they take its mentions in turn.
+    Where one of the other `facts` has the same value as a name, they share its mentions out.
 
     >>> delexicalize("St. Anne's is near the Mill.", {"name": "St. Anne's", "near": "The Mill"})
     ['<name>', 'is', 'near', '<near>', '.']

@@ -4,15 +4,19 @@ import dataclasses
 import functools
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.generation.ladder import Rung, rung
 from mrctl_jax.generation.writer import Asked, Writer
-from mrctl_jax.plan import Plan, Realizer, Result, Templates, Verdict, Verifier
+from mrctl_jax.plan import Plan, Realizer, Result, Templates, Verdict
 from mrctl_jax.plan.anchors import Anchors
 from mrctl_jax.plan.arranger import Arranger
 from mrctl_jax.plan.statements import Statements
 from mrctl_jax.verification import Both
+
+if TYPE_CHECKING:
+    from mrctl_jax.verification.entailment import NliVerifier
 
 NO_VERIFIER = Anchors()  # as `verifier`: a text must keep its names, and is not called verified
 
@@ -52,7 +56,7 @@ class OpenModel(Writer):
         return Statements(self._templates)
 
     @functools.cached_property
-    def verifier(self) -> Verifier:
+    def verifier(self) -> "NliVerifier":
         """The default NLI model, with this model's templates."""
         from mrctl_jax.verification.entailment import NliVerifier
 
@@ -62,6 +66,11 @@ class OpenModel(Writer):
     def realizers(self) -> dict[str, Realizer]:
         """The rungs of the ladder, by name."""
         return {realizer.name: realizer for realizer in (*self._tuned(), self.statements)}
+
+    def warm_up(self) -> None:
+        """Loads every part, and compiles for one short plan. Other sizes compile when they come."""
+        plan = "[Io] finder[Galileo], [Io] planet[Jupiter]"
+        self.check(plan, self.generate(plan).text)
 
     def _tuned(self) -> Sequence[Realizer]:
         if (directory := self.directory) is None:

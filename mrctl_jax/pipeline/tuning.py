@@ -127,7 +127,7 @@ class _Tuner:
         elif start.startswith((".", "/", "~")) and not Path(start).expanduser().exists():
             raise InputError(
                 f"there is no {start} to start from: build it with `mrctl train --config fusion "
-                f"--workdir {start} --config.data.source=WIKISPLIT`, or set --config.start"
+                f"--workdir {start}`, or set --config.start"
             )
         else:
             t5, tokenizer = load_t5(Published(start)), Published(start).tokenizer()

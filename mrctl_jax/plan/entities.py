@@ -62,7 +62,7 @@ def _pattern(entity: str) -> re.Pattern[str]:
         month = rf"{month[:3]}(?:{month[3:]}|\.)?"
         ways += [rf"(?:{day} (?:of )?{month}|{month} (?:the )?{day}),? {date[1]}"]
     start = r"(?<![\w.,])(?<!\s-)" if name[:1].isdigit() else r"(?<!\w)"
-    end = r"(?!\d|[.,]\d)" if name[-1:].isdigit() else r"(?:e?s)?(?!\w)"
+    end = r"(?!\d|[.,]\d)" if name[-1:].isdigit() else r"(?:es|(?<!s)s)?(?!\w)"
     return re.compile(f"{start}(?:{'|'.join(ways)}){end}", re.IGNORECASE)
 
 

@@ -12,7 +12,9 @@ from mrctl_jax.plan.entities import MASK, as_words, by_initials, entities, find,
 from mrctl_jax.verification.aligning import has_triples
 
 _LEAST_LIKENESS = 0.6  # "English" is just enough like "English language"
-_WORD = re.compile(rf"[^\W_]+|{MASK}+")
+_LEAST_WORD_LIKENESS = 0.75
+_NO_NAME = re.compile(rf"{MASK}| (?:is|are|was|were) ")
+_WORD = re.compile(r"[^\W_]+")
 
 
 def _names(plan: Plan) -> list[str]:
@@ -25,17 +27,25 @@ def _with_names(plan: Plan, new: Mapping[str, str]) -> Plan:
     return Plan(tuple(facts), plan.breaks)
 
 
+def _folded(text: str) -> str:
+    return unaccented(text).lower()
+
+
 def _likeliest(masked: str, name: str) -> range | None:
-    """The run of words that is most like a name, if any is enough so."""
-    wanted, words = unaccented(as_words(name)).lower(), list(_WORD.finditer(masked))
+    """The run that is most like a name, and has words like the name's at both its ends."""
+    wanted = _folded(as_words(name))
+    own = _WORD.findall(wanted)
+    ends = [
+        word
+        for word in _WORD.finditer(masked)
+        if difflib.get_close_matches(_folded(word[0]), own, 1, _LEAST_WORD_LIKENESS)
+    ]
     matcher, best, likeness = difflib.SequenceMatcher(b=wanted), None, _LEAST_LIKENESS
-    for i, first in enumerate(words):
-        for last in words[i : i + len(_WORD.findall(wanted)) + 1]:
-            run = masked[first.start() : last.end()]
-            if MASK in run:
-                break
-            matcher.set_seq1(unaccented(run).lower())
-            if matcher.quick_ratio() > likeness and matcher.ratio() > likeness:
+    for i, first in enumerate(ends):
+        for last in ends[i : i + len(own)]:
+            matcher.set_seq1(_folded(run := masked[first.start() : last.end()]))
+            is_name = not (_NO_NAME.search(run) or (run.islower() and run in own[1:]))
+            if is_name and matcher.ratio() > likeness:
                 best, likeness = range(first.start(), last.end()), matcher.ratio()
     return best
 

@@ -14,6 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from mrctl_jax.data.tables import parse_rows
 from mrctl_jax.errors import InputError
 from mrctl_jax.generation.model import Model
+from mrctl_jax.generation.open_model import OpenModel
 from mrctl_jax.web.batcher import Batcher, OverloadError
 from mrctl_jax.web.rows import CheckRow, GenerateRow, Row, answer, parse
 
@@ -45,7 +46,19 @@ def _takes(kind: type[GenerateRow | CheckRow]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
-def make_app(model: Model) -> FastAPI:
+def _add_page(app: FastAPI, model: Model) -> None:
+    """The playground, and the schema that its form is made of."""
+
+    @app.get("/schema")
+    async def schema() -> dict[str, Any]:
+        """The attributes and values that an MR may have, the model's controls, and an example."""
+        extras = {"controls": model.codec.controls, "example": model.directory.config["example"]}
+        return dataclasses.asdict(model.schema) | extras
+
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
+
+
+def make_app(model: Model | OpenModel) -> FastAPI:
     """The service for one model, which should have been warmed up."""
     version = importlib.metadata.version("mrctl-jax")
     # FastAPI's documentation pages load scripts from other hosts.
@@ -89,16 +102,11 @@ def make_app(model: Model) -> FastAPI:
             raise HTTPException(400, str(error)) from error
         return _json([row._asdict() for row in found])
 
-    @app.get("/schema")
-    async def schema() -> dict[str, Any]:
-        """The attributes and values that an MR may have, the model's controls, and an example."""
-        extras = {"controls": model.codec.controls, "example": model.directory.config["example"]}
-        return dataclasses.asdict(model.schema) | extras
-
     @app.get("/health")
     async def health() -> dict[str, str]:
         """Answers once the model is compiled."""
         return {"status": "ready"}
 
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
+    if isinstance(model, Model):
+        _add_page(app, model)
     return app

@@ -6,8 +6,10 @@ from typing import Any, Literal, TypeVar
 
 import pydantic
 
+from mrctl_jax.data.records import row_of
 from mrctl_jax.errors import InputError
 from mrctl_jax.generation.model import Model
+from mrctl_jax.generation.open_model import OpenModel
 from mrctl_jax.generation.writer import MAX_WORDINGS
 from mrctl_jax.plan import Plan, Result, Verdict
 from mrctl_jax.plan.protocols import results_to_json
@@ -42,6 +44,10 @@ Row = TypeVar("Row", GenerateRow, CheckRow)
 
 def parse(kind: type[Row], record: object) -> Row | Answer:
     """A row of a request, or else its answer, which says what is wrong with it."""
+    if isinstance(record, dict) and "triples" in record and "mr" not in record:
+        if (row := row_of(0, record)).problem:
+            return {"mr": "", "error": row.problem}
+        record = record | {"mr": row.mr}
     try:
         return kind.model_validate({"mr": record} if isinstance(record, str) else record)
     except pydantic.ValidationError as error:
@@ -62,7 +68,7 @@ def _checked(row: CheckRow, verdict: Verdict) -> Answer:
     return {"mr": row.mr, "text": row.text} | verdict.to_json()
 
 
-def answer(model: Model, rows: list[GenerateRow | CheckRow | Answer]) -> list[Answer]:
+def answer(model: Model | OpenModel, rows: list[GenerateRow | CheckRow | Answer]) -> list[Answer]:
     """The answer to each row. Rows with the same options go to the model together."""
     answers: dict[int, Answer] = {}
     groups: dict[Hashable, list[tuple[int, Any, Plan]]] = collections.defaultdict(list)
