@@ -25,10 +25,10 @@ def read_inputs(path: Path) -> tuple[list[Plan], list[list[str]]]:
     return [plan for plan, texts in found if texts], [texts for _, texts in found if texts]
 
 
-def measure(model: OpenModel, plans: list[Plan], references: list[list[str]]) -> dict:
-    """The figures of a model under the check of names alone, and of its templates."""
+def measure(model: OpenModel, plans: list[Plan], references: list[list[str]], gated: bool) -> dict:
+    """The figures of a model, under NLI or else the check of names alone, and of its templates."""
     began = time.perf_counter()
-    results = model.generate_many(plans, order="natural", verifier=NO_VERIFIER)
+    results = model.generate_many(plans, order="natural", verifier=None if gated else NO_VERIFIER)
     seconds, texts = time.perf_counter() - began, [result.text for result in results]
     plain = [r.text for r in model.generate_many(plans, order="natural", realizer="templates")]
     verdicts = Anchors(model.statements).verify(plans, texts)
@@ -84,15 +84,18 @@ if __name__ == "__main__":
     parser.add_argument("models", nargs="+", type=Path, help="each gets a file INPUTS.json")
     parser.add_argument("--judge", help="a model whose templates NLI should use, for omissions")
     parser.add_argument("--sample", type=int, default=300, help="of inputs that NLI reads (300)")
+    parser.add_argument("--gated", action="store_true", help="generate under NLI, as by default")
     parser.add_argument("--every", type=int, default=1, help="take every nth input")
     parser.add_argument("--plot", type=Path, help="a picture to write; it needs --judge")
     arguments, results = parser.parse_args(), {}
     inputs, texts = (some[:: arguments.every] for some in read_inputs(arguments.inputs))
     judge = arguments.judge and OpenModel(arguments.judge)
     for directory in arguments.models:
-        path = directory / f"{arguments.inputs.stem}-{arguments.every}.json"
+        path = (
+            directory / f"{arguments.inputs.stem}-{arguments.every}{'-nli' * arguments.gated}.json"
+        )
         figures = json.loads(path.read_bytes()) if path.exists() else None
-        figures = figures or measure(OpenModel(directory), inputs, texts)
+        figures = figures or measure(OpenModel(directory), inputs, texts, arguments.gated)
         if judge and "omissions" not in figures:
             figures |= doubts(judge, inputs, figures["texts"], arguments.sample)
         path.write_text(json.dumps(figures, indent=1, ensure_ascii=False), "utf-8")

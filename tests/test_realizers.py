@@ -71,6 +71,21 @@ def test_a_users_templates_come_before_learned_ones_and_those_before_generic(mrc
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("The small volcanic moon Io is in the care of Zeus.", "The owner of Ash is Elm Trust."),
+        ("Io is the owner of Zeus.", "The owner of Ash is Elm Trust."),
+        ("Ios keeper is Zeus.", "The owner of Ash is Elm Trust."),
+        ("Io belongs to the Zeus trust.", "Ash belongs to the Elm Trust."),
+    ],
+)
+def test_a_sentence_that_would_mislead_elsewhere_is_no_template(mrctl, write, text, said):
+    examples = write("a.jsonl", json.dumps({"triples": [["Io", "owner", "Zeus"]], "text": text}))
+    mr = "[Ash] owner[Elm_Trust]"
+    assert mrctl("generate", "--realizer=templates", mr, "--examples", examples).out == f"{said}\n"
+
+
 @pytest.mark.parametrize("realizer", ["fusion", "editing"])
 def test_a_realizer_that_is_not_built_names_its_command(mrctl, tmp_path, realizer):
     for more in ([], ["--model", tmp_path]):

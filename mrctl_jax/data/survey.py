@@ -2,14 +2,13 @@
 
 import collections
 import dataclasses
-import itertools
 import re
 from collections.abc import Sequence
 
 from mrctl_jax.data.words import clean
 from mrctl_jax.plan import Example, Fact, Plan
 from mrctl_jax.plan.entities import find
-from mrctl_jax.plan.schema import LIST_SEPARATOR, is_open_ended
+from mrctl_jax.plan.schema import LIST_SEPARATOR, is_open_ended, itemised
 
 _SAMPLE = 5000  # examples
 _QUOTED_SHARE = 0.8
@@ -71,16 +70,11 @@ class Survey:
 
     def itemise(self, examples: Sequence[Example]) -> list[Example]:
         """The examples with a fact for each item of a list, and no fact twice."""
-        return [Example(self._itemised(plan), text) for plan, text in examples]
+        return [Example(self._tidied(plan), text) for plan, text in examples]
 
-    def _itemised(self, plan: Plan) -> Plan:
-        facts = (
-            [Fact(name, item) for item in LIST_SEPARATOR.split(value)]
-            if name in self.lists
-            else [Fact(name, value)]
-            for name, value in plan.facts
-        )
-        spelt = (self.spellings.get(fact, fact) for fact in itertools.chain(*facts))
+    def _tidied(self, plan: Plan) -> Plan:
+        facts = itemised(plan, self.lists.__contains__).facts
+        spelt = (self.spellings.get(fact, fact) for fact in facts)
         return Plan(tuple(dict.fromkeys(spelt)))
 
     def is_open(self, fact: Fact) -> bool:

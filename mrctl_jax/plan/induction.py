@@ -7,21 +7,29 @@ from collections.abc import Iterable, Iterator
 
 import tomli_w
 
-from mrctl_jax.plan.english import sentence_ends
+from mrctl_jax.plan.english import attribute_words, sentence_ends
 from mrctl_jax.plan.entities import find
 from mrctl_jax.plan.generic import SUBJECT
 from mrctl_jax.plan.notation import Example, Fact, Triple, as_attribute
 from mrctl_jax.plan.statements import naming_fact
 from mrctl_jax.plan.templates import ANY, Templates
 
-# A capital or a digit that no slot accounts for is another fact, unless several subjects have it.
-_LEAK = re.compile(r"(?<!^)\b(?:[A-Z]|\d)|\b(?i:he|she|his|her|they|their|also|but|however)\b")
+# A capital, a digit or a bracket that no slot accounts for is another fact, unless several subjects
+# have it.
+_LEAK = re.compile(
+    r"(?<!^)\b(?:[A-Z]|\d)|[()~]|\b(?i:he|she|his|her|they|their|also|but|however)\b"
+)
 # "The book {subject}" would make a book of every subject.
 _KIND = re.compile(
-    r"\b(?:[Tt]he|[Aa]n?) (?:[\w-]+ )?\w+(?<!\bof|\bin|\bby|\bat|\bto|\bon)(?<!for),? \{subject"
+    r"\b(?:[Tt]he|[Aa]n?) (?:(?!(?:of|in|by|at|to|on|for|from|is|was)\b)[\w-]+ ?,? ){1,3}\{subject"
+    r"|\{subject\}(?: \(| (?:is|was) an? \w+ (?:that|which|\w+ed by))|\bof \{subject\} has\b"
 )
 _ARTICLE = re.compile(r"\b[Tt]he (?=\{subject\}|\{\}(?:$| is | was ))")  # it went with one name
 _PRONOUN = re.compile(r"^It(?= )")
+
+
+def _is_plural(mention: str, name: str) -> bool:
+    return mention.endswith("s") and not re.search(r"s\W*(_\(.*)?$", name, re.IGNORECASE)
 
 
 def _patterns(example: Example, subject: str | None) -> Iterator[tuple[Fact, str, str]]:
@@ -43,9 +51,11 @@ def _patterns(example: Example, subject: str | None) -> Iterator[tuple[Fact, str
         slots = [(span, "{}") for span in found.get(fact.value, ())]
         quoted = len(slots)
         slots += [(span, SUBJECT) for span in found.get(about, ())]
+        if any(_is_plural(sentence[s.start : s.stop], about) for s, slot in slots if slot != "{}"):
+            continue  # it is a possessive without its apostrophe
         for span, slot in sorted(slots, key=lambda item: -item[0].start):
             sentence = sentence[: span.start] + slot + sentence[span.stop :]
-        pattern = _ARTICLE.sub("", _PRONOUN.sub(SUBJECT, sentence).rstrip(".! "))
+        pattern = _ARTICLE.sub("", _PRONOUN.sub(SUBJECT, sentence).rstrip(".!, "))
         if pattern.count(SUBJECT) == 1 and (
             quoted == 1 or not (quoted or isinstance(fact, Triple))
         ):
@@ -55,6 +65,12 @@ def _patterns(example: Example, subject: str | None) -> Iterator[tuple[Fact, str
                 pattern,
                 about,
             )
+
+
+def _is_reversed(fact: Fact, pattern: str) -> bool:
+    """Whether it has the two the wrong way round, as "{subject} is the owner of {}" for `owner`."""
+    noun = re.escape(attribute_words(fact.attribute).rpartition(" ")[2])
+    return bool(re.match(rf"{SUBJECT} (?:is|was) (?:\w+ ){{,2}}{noun} (?:of|for|to) {{}}", pattern))
 
 
 def learn_templates(examples: Iterable[Example], subject: str | None = None) -> Templates:
@@ -70,7 +86,8 @@ def learn_templates(examples: Iterable[Example], subject: str | None = None) -> 
         ranked = [
             (fewest[fact, pattern], -len(subjects), len(pattern), pattern)
             for pattern, subjects in patterns.items()
-            if (len(subjects) > 2 or not _LEAK.search(pattern)) and not _KIND.search(pattern)
+            if (len(subjects) > 2 or not _LEAK.search(pattern))
+            and not (_KIND.search(pattern) or _is_reversed(fact, pattern))
         ]
         if ranked and as_attribute(fact.attribute) == fact.attribute and "]" not in fact.value:
             pattern = min(ranked)[-1]

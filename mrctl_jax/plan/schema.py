@@ -6,7 +6,7 @@ import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from mrctl_jax.errors import InputError, unknown
 from mrctl_jax.plan.notation import ACT, Example, Fact, Plan, Triple
@@ -26,6 +26,19 @@ def is_open_ended(values: Collection[str]) -> bool:
     return len(values) >= _COPIED_MIN_VALUES or (
         bool(values) and all(any(map(str.isdigit, value)) for value in values)
     )
+
+
+def itemised(plan: Plan, is_list: Callable[[str], bool]) -> Plan:
+    """`plan` with a fact for each item of the attributes that take lists."""
+    items = [
+        [Fact(fact.attribute, item) for item in LIST_SEPARATOR.split(fact.value)]
+        if is_list(fact.attribute)
+        else [fact]
+        for fact in plan.facts
+    ]
+    ends = list(itertools.accumulate(map(len, items)))
+    breaks = tuple(ends[said - 1] for said in plan.breaks)
+    return Plan(tuple(itertools.chain(*items)), breaks, plan.length)
 
 
 def _loosely(name: str) -> str:
@@ -165,7 +178,7 @@ class Schema:
     def resolve(self, plan: Plan) -> Plan:
         """`plan` in the schema's spelling. Raises `InputError` if it is outside the schema."""
         if self._lists:
-            plan = self._itemised(plan)
+            plan = itemised(plan, lambda name: self[name].many)
         facts = tuple(f if f in self._listed else self._resolve_fact(f) for f in plan.facts)
         if len(names := dict(facts).keys()) < len(facts):
             keys = (fact if fact.attribute in self._lists else fact.attribute for fact in facts)
@@ -182,17 +195,6 @@ class Schema:
         if not Plan(facts).spoken:
             raise InputError("the plan has no facts")
         return plan if facts == plan.facts else Plan(facts, plan.breaks, plan.length)
-
-    def _itemised(self, plan: Plan) -> Plan:
-        items = [
-            [Fact(fact.attribute, item) for item in LIST_SEPARATOR.split(fact.value)]
-            if self[fact.attribute].many
-            else [fact]
-            for fact in plan.facts
-        ]
-        ends = list(itertools.accumulate(map(len, items)))
-        breaks = tuple(ends[said - 1] for said in plan.breaks)
-        return Plan(tuple(itertools.chain(*items)), breaks, plan.length)
 
     def _resolve_fact(self, fact: Fact) -> Fact:
         if isinstance(fact, Triple):

@@ -13,6 +13,7 @@ from mrctl_jax.plan.schema import NAMING
 from mrctl_jax.plan.templates import Templates
 
 MAX_FACTS = 64
+_LAST_NOUN = re.compile(r"(?<=\{\}) \w+$")
 _OF_SUBJECT = re.compile(rf"\b([Tt])he ([^{{}}]+) of {re.escape(SUBJECT)}")
 
 
@@ -24,6 +25,8 @@ def naming_fact(plan: Plan, subject: str | None = None) -> Fact | None:
 
 def _about(pattern: str, subject: str | None, value: str) -> str:
     """A pattern with its slots filled. Without a subject it speaks of "it"."""
+    if (last := _LAST_NOUN.search(pattern)) and value.lower().endswith(last[0].lower()):
+        pattern = pattern[: last.start()]  # as in "the Azeri League league"
     if subject is None:
         pattern = _OF_SUBJECT.sub(r"its \2", pattern).replace(f"{SUBJECT}'s", "its")
     slotted = pattern.replace(SUBJECT, "it" if subject is None else "<subject>")
