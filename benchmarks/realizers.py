@@ -90,10 +90,9 @@ if __name__ == "__main__":
     arguments, results = parser.parse_args(), {}
     inputs, texts = (some[:: arguments.every] for some in read_inputs(arguments.inputs))
     judge = arguments.judge and OpenModel(arguments.judge)
+    stem = f"{arguments.inputs.stem}-{arguments.every}{'-nli' * arguments.gated}"
     for directory in arguments.models:
-        path = (
-            directory / f"{arguments.inputs.stem}-{arguments.every}{'-nli' * arguments.gated}.json"
-        )
+        path = directory / f"{stem}.json"
         figures = json.loads(path.read_bytes()) if path.exists() else None
         figures = figures or measure(OpenModel(directory), inputs, texts, arguments.gated)
         if judge and "omissions" not in figures:

@@ -38,6 +38,7 @@ MOON = Plan.parse(
             "[Io] numberOfCraters[400], [Io] width_(in_km)[3643], [Io] lastMapped[2007-02-28]",
             "Io has 400 craters. The width of Io is 3643 km. Io was last mapped on 2007-02-28.",
         ),
+        ("[Ann] likes[tea], [Ann] likes[120]", "Ann likes tea. The likes of Ann are 120."),
         (
             "[Elm] townsServed[Ash], [Elm] hasOnItsLeft[Oak], [Elm] numberOfGates[1]",
             "The towns served by Elm are Ash. Elm has Oak on its left. "
@@ -53,6 +54,24 @@ MOON = Plan.parse(
 def test_templates_say_any_facts_in_the_order_given(mrctl, mr, text):
     [row] = mrctl("generate", "--realizer=templates", mr, "--format=jsonl").rows
     assert row == {"mr": mr, "text": text, "verified": True, "method": "templates"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "Subject;Predicate;Object\nAnn_Lee;homeTown;Kraków\n"),
+        ("a.jsonl", '{"triples": ["Ann_Lee | homeTown | Kraków"]}'),
+        ("a.jsonl", '{"triples": [["ex:Ann_Lee", "ex:homeTown", "ex:Kraków"]]}'),
+        (
+            "a.jsonl",
+            '{"triples": [{"subject": "<http://x.org/Ann_Lee>", "property": '
+            '"http://x.org/terms#homeTown", "object": "<http://x.org/Krak%C3%B3w>"}]}',
+        ),
+    ],
+)
+def test_a_triple_is_read_however_it_is_written(mrctl, write, name, content):
+    said = mrctl("generate", "--realizer=templates", "--input", write(name, content)).out
+    assert said == "The home town of Ann Lee is Kraków.\n"
 
 
 def test_a_users_templates_come_before_learned_ones_and_those_before_generic(mrctl, write):

@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from mrctl_jax.data.rdf import triple_of
 from mrctl_jax.data.webnlg import parse_triple
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import Fact, Plan, Triple
@@ -14,6 +15,7 @@ from mrctl_jax.plan.notation import as_attribute
 MR_COLUMNS = ("mr", "meaning_representation", "triples")
 TEXT_COLUMNS = ("text", "output", "ref", "txt", "human_reference")  # in order of preference
 _NOT_FACTS = (*TEXT_COLUMNS, "id", "")
+_TERMS = [("subject", link, "object") for link in ("predicate", "property", "relation")]
 _BLANK = ("", "-", "\u2013", "\u2014", "N/A", "n/a", "#N/A", "NaN", "NULL")
 _TRUTH = {"TRUE": "yes", "FALSE": "no", "True": "yes", "False": "no"}  # as programs write it
 
@@ -51,13 +53,23 @@ def cell_text(cell: object) -> str:
     return str(cell)
 
 
+def _terms(record: Mapping[str, Any]) -> list[Any] | None:
+    """The subject, predicate and object of a record that has those fields."""
+    fields = {key.strip().casefold(): cell for key, cell in record.items()}
+    names = next((names for names in _TERMS if fields.keys() >= set(names)), None)
+    return [fields[name] for name in names] if names else None
+
+
 def _triple(parts: object) -> Triple:
     if isinstance(parts, str):
         return parse_triple(parts)
+    if isinstance(parts, Mapping):
+        parts = _terms(parts)
     if not isinstance(parts, list) or len(parts) != 3:
         raise InputError("each triple must be [subject, predicate, object]")
-    subject, predicate, value = map(cell_text, parts)
-    return Triple(subject, as_attribute(predicate), value)
+    if not all(terms := list(map(cell_text, parts))):
+        raise InputError("a triple has an empty subject, predicate or object")
+    return triple_of(*terms)
 
 
 def _of_columns(cells: Mapping[str, Any]) -> Plan:
@@ -99,7 +111,7 @@ def _mr(record: Mapping[str, Any], fields: Mapping[str, Any]) -> str:
             raise InputError("triples must be a list of [subject, predicate, object]")
         return as_mr(Plan(tuple(map(_triple, triples))))
     if isinstance(given, Mapping):
-        return as_mr(_of_columns(given))
+        return as_mr(Plan((_triple(given),)) if _terms(given) else _of_columns(given))
     if not isinstance(given, str):
         raise InputError("the field mr must be a string")
     return given.strip()

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from mrctl_jax.data.rdf import triple_of
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import Plan, Triple
-from mrctl_jax.plan.notation import as_attribute
 
 
 def parse_triple(line: str) -> Triple:
@@ -15,7 +15,7 @@ def parse_triple(line: str) -> Triple:
     parts = [part.strip() for part in line.split(" | " if line.count(" | ") > 1 else "|", 2)]
     if len(parts) != 3 or not all(parts):
         raise InputError(f"{line[:80]!r} is not subject | predicate | object")
-    return Triple(parts[0], as_attribute(parts[1]), parts[2])
+    return triple_of(*parts)
 
 
 def _labelled(lex: ElementTree.Element, given: Plan) -> Plan:

@@ -8,8 +8,12 @@ from mrctl_jax.plan.notation import Fact
 SUBJECT = "{subject}"
 
 _VERBS = re.compile(r"(?:is|was|are|were|has|had|have|can|does)\b")
+_TRANSITIVE = re.compile(
+    r"(?:know|like|love|own|include|contain|serve|sell|employ|follow|support|require)s"
+    r"|wrote|won|led|met"
+)
 _PREPOSITIONS = r"(?:by|in|at|on|of|to|for|from|with|as|near)"
-_ADJECTIVE = re.compile(r"(?:ly|[ai]ble|ed|ive|ful|ous|free)\b")
+_ADJECTIVE = re.compile(r"(?:ly|[ai]ble|ed|ive|ful|ous|free|less|proof)\b")
 _PARTICIPLE = r"\w{2,}[^e\s]ed"
 _EVENT = re.compile(rf"(?:first |last )?{_PARTICIPLE}(?: {_PREPOSITIONS} .*)?")
 _COUNT = re.compile(r"number of (?P<things>[\w ]+s)")
@@ -54,6 +58,8 @@ def generic_forms(fact: Fact) -> tuple[str, str | None]:
     name, holds = attribute_words(fact.attribute), YES_OR_NO.get(fact.value.lower())
     if holds is not None:
         return _yes_or_no(name, holds)
+    if _TRANSITIVE.fullmatch(name) and not _AMOUNT.fullmatch(fact.value):
+        return f"{name} {{}}", None
     verbal = _VERBS.match(name)
     if re.search(rf"\b{_PREPOSITIONS}$", name):
         is_verb = verbal or re.match(r"\w+[^s]s ", name)
