@@ -120,6 +120,10 @@ def test_a_realizer_that_is_not_built_names_its_command(mrctl, tmp_path, realize
             "Io, found by Galileo, spans 1821.5 km. He was born on 1564-02-15.",
             "missing [Io_(moon)] meanRadius[1821.0]",
         ),
+        (
+            "Io is the finder of Galileo, and spans 1821 km. He was born on 1564-02-15.",
+            "missing [Io_(moon)] finder[Galileo]",
+        ),
         ("Io spans 1821 km, as Galileo found. He was born on 1564-02-15.", "out of order"),
         (
             "Io was found by Galileo. It spans 1821 km, and he was born on 1564-02-15.",

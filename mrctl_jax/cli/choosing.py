@@ -11,7 +11,7 @@ import mrctl_jax
 from mrctl_jax.cli.rows import examples_of
 from mrctl_jax.data.tables import read_rows, read_templates
 from mrctl_jax.errors import InputError
-from mrctl_jax.generation.open_model import OpenModel
+from mrctl_jax.generation.open_model import GATE, OpenModel
 from mrctl_jax.generation.writer import Writer
 from mrctl_jax.plan import Plan, Templates, Triple
 from mrctl_jax.plan.statements import Statements
@@ -34,7 +34,10 @@ def add_nli(parser: argparse.ArgumentParser) -> None:
     """Adds `--nli-model` and `--threshold`."""
     parser.add_argument("--nli-model", metavar="NAME_OR_DIR", help="in place of roberta-large-mnli")
     parser.add_argument(
-        "--threshold", type=float, default=0.5, metavar="P", help="of entailment (0.5)"
+        "--threshold",
+        type=float,
+        metavar="P",
+        help=f"of entailment (0.5, or {GATE} to gate fusion and editing)",
     )
 
 
@@ -64,10 +67,13 @@ class Nli:
 
         return Entailment(self._arguments.nli_model or DEFAULT_MODEL)
 
-    def _verifier(self, statements: Statements, pointing: bool = False) -> "NliVerifier":
+    def _verifier(
+        self, statements: Statements, pointing: bool = False, threshold: float = 0.5
+    ) -> "NliVerifier":
         from mrctl_jax.verification.entailment import NliVerifier
 
-        return NliVerifier(self._model, statements, self._arguments.threshold, pointing)
+        asked = self._arguments.threshold
+        return NliVerifier(self._model, statements, threshold if asked is None else asked, pointing)
 
 
 @dataclasses.dataclass

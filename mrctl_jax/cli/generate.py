@@ -10,7 +10,7 @@ from mrctl_jax.cli.rows import complain, each, print_json
 from mrctl_jax.data.export import table_writer
 from mrctl_jax.data.tables import Row, read_rows
 from mrctl_jax.errors import InputError
-from mrctl_jax.generation.open_model import NO_VERIFIER, OpenModel
+from mrctl_jax.generation.open_model import GATE, NO_VERIFIER, OpenModel
 from mrctl_jax.generation.writer import Writer
 from mrctl_jax.plan import LENGTHS, ORDERS, Plan, Result, Verifier
 from mrctl_jax.plan.protocols import results_to_json
@@ -76,7 +76,7 @@ def _gate(model: Writer, arguments: argparse.Namespace, nli: choosing.Nli) -> Ve
         asked = arguments.verifier == "nli"
         return Both(model.verifier, nli.verifier(model.statements)) if asked else None
     needless = arguments.verifier == "none" or arguments.realizer == "templates"
-    return NO_VERIFIER if needless else nli.verifier(model.statements)
+    return NO_VERIFIER if needless else nli.verifier(model.statements, threshold=GATE)
 
 
 def _problem(results: list[Result], arguments: argparse.Namespace) -> str:

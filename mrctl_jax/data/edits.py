@@ -83,6 +83,21 @@ def apply_edits(words: Sequence[Word], edits: Iterable[Edit]) -> str:
     return text.strip()
 
 
+def runs_on(words: Sequence[Word], edits: Sequence[Edit]) -> bool:
+    """Whether a full stop goes, and nothing joins the subject that follows to what came before.
+
+    >>> words = split_words("Io is small. Io is hot.", ["Io"])
+    >>> runs_on(words, [Edit(word.text != ".") for word in words])
+    True
+    """
+    is_open = False
+    for word, (keep, phrase) in zip(words, edits, strict=True):
+        if keep and is_open and not phrase and (word.is_name or word.text.istitle()):
+            return True
+        is_open = not (keep or phrase) and (is_open or word.text in SENTENCE_ENDS)
+    return False
+
+
 @dataclasses.dataclass(frozen=True)
 class Tags:
     """The tagger's vocabularies: a pretrained tokenizer, and the phrases that it may add."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from jaxtyping import Float
 
-from mrctl_jax.data.edits import Tags, Word, apply_edits, split_words
+from mrctl_jax.data.edits import Tags, Word, apply_edits, runs_on, split_words
 from mrctl_jax.decoding.packing import PackedReader, Query
 from mrctl_jax.plan import Plan
 from mrctl_jax.plan.anchors import Anchors
@@ -110,9 +110,10 @@ class Editor:
                 first = max(found[i].values(), default=score)
                 if len(found[i]) == _FINALISTS or score < first - _FARTHEST:
                     break
-                text = apply_edits(words[i], (edits[tag] for tag in tags))
+                text = apply_edits(words[i], chosen := [edits[tag] for tag in tags])
                 if (
                     text not in found[i]
+                    and not runs_on(words[i], chosen)
                     and _has_subjects(text, words[i])
                     and anchors.verdict(plans[i], text)
                 ):

@@ -18,6 +18,7 @@ from mrctl_jax.verification import Both
 if TYPE_CHECKING:
     from mrctl_jax.verification.entailment import NliVerifier
 
+GATE = 0.9  # the least probability of entailment: a false alarm costs only a stiffer text
 NO_VERIFIER = Anchors()  # as `verifier`: a text must keep its names, and is not called verified
 
 
@@ -61,6 +62,12 @@ class OpenModel(Writer):
         from mrctl_jax.verification.entailment import NliVerifier
 
         return NliVerifier(statements=self.statements, pointing=False)
+
+    @functools.cached_property
+    def _gate(self) -> "NliVerifier":
+        from mrctl_jax.verification.entailment import NliVerifier
+
+        return NliVerifier(self.verifier.entailment, self.statements, GATE, pointing=False)
 
     @functools.cached_property
     def realizers(self) -> dict[str, Realizer]:
@@ -113,7 +120,7 @@ class OpenModel(Writer):
             return rung(realizer, _Vouching(), asked.wanted, asked.max_chars)
         anchors = Anchors(self.statements)
         if asked.verifier is not NO_VERIFIER:
-            both = Both(anchors, asked.verifier or self.verifier)
+            both = Both(anchors, asked.verifier or self._gate)
             return rung(realizer, both, asked.wanted, asked.max_chars)
         attempt = rung(realizer, anchors, asked.wanted, asked.max_chars)
 

@@ -7,6 +7,8 @@ import logging
 import random
 from pathlib import Path
 
+import numpy as np
+
 from mrctl_jax import devices, processes
 from mrctl_jax.data import wikisplit
 from mrctl_jax.data.batches import Pairs
@@ -25,6 +27,7 @@ from mrctl_jax.plan.anchors import Anchors
 from mrctl_jax.plan.arranger import Arranger
 from mrctl_jax.plan.induction import learn_templates
 from mrctl_jax.plan.statements import Statements
+from mrctl_jax.special_tokens import SPECIAL_TOKENS
 from mrctl_jax.storage import Network
 from mrctl_jax.storage.hub import Published
 from mrctl_jax.storage.parts import MANIFEST
@@ -150,7 +153,12 @@ class _Tuner:
         pairs = tagger_pairs(tags, train), tagger_pairs(tags, validation)
         if not all(len(some.source) for some in pairs):
             raise InputError("too few examples differ from another by one fact: use fusion")
-        return load_encoder(published, TAGS, len(tags.edits)), *pairs
+        # Left to learn how common each tag is, the encoder can stop telling its words apart.
+        tagger = load_encoder(published, TAGS, len(tags.edits))
+        counts = np.bincount(pairs[0].target.ravel(), minlength=len(tags.edits))
+        counts[: len(SPECIAL_TOKENS)] = 0
+        tagger.params["params"]["logits"]["bias"] = np.log(counts + 0.1, dtype=np.float32)
+        return tagger, *pairs
 
     def save(self, workdir: Path) -> None:
         """Writes every part but the weights."""

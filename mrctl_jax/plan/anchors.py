@@ -9,9 +9,9 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from mrctl_jax.plan.english import sentence_ends
+from mrctl_jax.plan.english import ends_in_owner, sentence_ends
 from mrctl_jax.plan.entities import MASK, entities, find, guess
-from mrctl_jax.plan.notation import Fact, Plan
+from mrctl_jax.plan.notation import Fact, Plan, Triple
 from mrctl_jax.plan.statements import Statements, naming_fact
 from mrctl_jax.plan.verdict import UNSUPPORTED, Verdict
 
@@ -35,6 +35,17 @@ class Anchors:
             for fact in plan.spoken
         }
 
+    def _is_reversed(self, fact: Fact, plan: Plan, text: str, values: Sequence[range]) -> bool:
+        """Whether a text says "is the capital of Rome", where Rome is the capital."""
+        starts = (span.start for span in values if not text[span.start].isdigit())
+        if not any(ends_in_owner(text[:start], fact.attribute) for start in starts):
+            return False
+        owners = (
+            f.subject for f in plan.facts if isinstance(f, Triple) and f.attribute == fact.attribute
+        )
+        own = self.statements.templates.pattern(fact).partition("{}")[0]
+        return not (fact.value in owners or ends_in_owner(own, fact.attribute))
+
     def verify(self, plans: Sequence[Plan], texts: Sequence[str]) -> list[Verdict]:
         """One verdict for each plan and its text."""
         return [self.verdict(plan, text) for plan, text in zip(plans, texts, strict=True)]
@@ -43,7 +54,13 @@ class Anchors:
         """Only a fact that brings in a new anchor can be told to be out of place."""
         anchors = self._anchors(plan)
         found, masked = find(text, itertools.chain(*anchors.values()))
-        if missing := tuple(f for f, names in anchors.items() if not all(map(found.get, names))):
+        missing = tuple(
+            fact
+            for fact, names in anchors.items()
+            if not all(map(found.get, names))
+            or self._is_reversed(fact, plan, text, found.get(fact.value, ()))
+        )
+        if missing:
             return Verdict(missing=missing)
         allowed = set(_NUMBER.findall(" ".join(self.statements.each(plan).values())))
         added = [Fact(UNSUPPORTED, n) for n in _NUMBER.findall(masked) if n not in allowed]

@@ -23,6 +23,19 @@ _SLOT = re.compile(
 _TAKES_THE = re.compile(
     r"(?:United|Netherlands|Philippines|Soviet)\b|(?:Republic|Kingdom|University) of |\w+ language$"
 )
+_IS_NOUN_OF = re.compile(
+    r"\b(?:is|was|are|were) (?:the|an?) (?:(?!in |of |at )\w+ )?(\w+) (?:of|for|at|to) (?:the )?$"
+)
+_CLAUSE_LENGTH = 80  # characters
+_PLACES = (
+    "city",
+    "state",
+    "country",
+    "region",
+    "county",
+    "district",
+    "municipality",
+)  # "… of Hull"
 _HAS_ARTICLE = re.compile(r"(?:the|an?) ", re.IGNORECASE)
 _VOWEL_SOUND = re.compile(
     r"(?!(?i:e[uw]|on(?:e\b|ce)|uk|u[bcfghjqrst][aeiou]|uni(?![mn])))"  # European, Ukrainian
@@ -43,6 +56,17 @@ def attribute_words(attribute: str) -> str:
     """
     words = _CAMEL_HUMP.sub(" ", attribute).split()
     return " ".join(word if word.isupper() and len(word) > 1 else word.lower() for word in words)
+
+
+def ends_in_owner(words: str, attribute: str) -> bool:
+    """Whether what follows these words is said to have the attribute, and so is not its value.
+
+    >>> [ends_in_owner(f"It {said} ", "leaderName") for said in ("is the leader of", "is led by")]
+    [True, False]
+    """
+    noun = attribute_words(attribute).removesuffix(" name").rpartition(" ")[2]
+    said = _IS_NOUN_OF.search(words[-_CLAUSE_LENGTH:])
+    return bool(said and said[1].lower() == noun and noun not in _PLACES)
 
 
 def sentence_ends(text: str) -> list[int]:

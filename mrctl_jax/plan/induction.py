@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import tomli_w
 
-from mrctl_jax.plan.english import attribute_words, sentence_ends
+from mrctl_jax.plan.english import ends_in_owner, sentence_ends
 from mrctl_jax.plan.entities import find
 from mrctl_jax.plan.generic import SUBJECT
 from mrctl_jax.plan.notation import Example, Fact, Triple, as_attribute
@@ -67,12 +67,6 @@ def _patterns(example: Example, subject: str | None) -> Iterator[tuple[Fact, str
             )
 
 
-def _is_reversed(fact: Fact, pattern: str) -> bool:
-    """Whether it has the two the wrong way round, as "{subject} is the owner of {}" for `owner`."""
-    noun = re.escape(attribute_words(fact.attribute).rpartition(" ")[2])
-    return bool(re.match(rf"{SUBJECT} (?:is|was) (?:\w+ ){{,2}}{noun} (?:of|for|to) {{}}", pattern))
-
-
 def learn_templates(examples: Iterable[Example], subject: str | None = None) -> Templates:
     """For each fact, the pattern that most subjects have, among the examples with fewest facts."""
     uses: dict[Fact, dict[str, set[str]]] = collections.defaultdict(dict)
@@ -87,7 +81,9 @@ def learn_templates(examples: Iterable[Example], subject: str | None = None) -> 
             (fewest[fact, pattern], -len(subjects), len(pattern), pattern)
             for pattern, subjects in patterns.items()
             if (len(subjects) > 2 or not _LEAK.search(pattern))
-            and not (_KIND.search(pattern) or _is_reversed(fact, pattern))
+            and not (
+                _KIND.search(pattern) or ends_in_owner(pattern.partition("{}")[0], fact.attribute)
+            )
         ]
         if ranked and as_attribute(fact.attribute) == fact.attribute and "]" not in fact.value:
             pattern = min(ranked)[-1]
