@@ -18,7 +18,8 @@ from mrctl_jax.special_tokens import SPECIAL_TOKENS
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
-_WORD = re.compile(rf"( ?)({MASK}+|'s\b|\w+(?:[.,/-]\w+)*|\S)")
+_NAME = rf"{MASK}+(?: \([^(){MASK}]{{1,24}}\))?"  # with its qualifier or unit
+_WORD = re.compile(rf"( ?)({_NAME}|'s\b|\w+(?:[.,/-]\w+)*|\S)")
 
 
 class Word(NamedTuple):
@@ -83,13 +84,16 @@ def apply_edits(words: Sequence[Word], edits: Iterable[Edit]) -> str:
     return text.strip()
 
 
-def runs_on(words: Sequence[Word], edits: Sequence[Edit]) -> bool:
-    """Whether a full stop goes, and nothing joins the subject that follows to what came before.
+def breaks_grammar(words: Sequence[Word], edits: Sequence[Edit]) -> bool:
+    """Whether an article loses its name, or a full stop goes and nothing joins on the next subject.
 
-    >>> words = split_words("Io is small. Io is hot.", ["Io"])
-    >>> runs_on(words, [Edit(word.text != ".") for word in words])
-    True
+    >>> words = split_words("Io is small. The Sun is hot.", ["Io", "Sun"])
+    >>> [breaks_grammar(words, [Edit(w.text != cut) for w in words]) for cut in (".", "Sun", "The")]
+    [True, True, False]
     """
+    for (word, edit), (after, its) in itertools.pairwise(zip(words, edits, strict=True)):
+        if edit.keep and word.text.lower() == "the" and after.is_name and not its.keep:
+            return True
     is_open = False
     for word, (keep, phrase) in zip(words, edits, strict=True):
         if keep and is_open and not phrase and (word.is_name or word.text.istitle()):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from jaxtyping import Float
 
-from mrctl_jax.data.edits import Tags, Word, apply_edits, runs_on, split_words
+from mrctl_jax.data.edits import Tags, Word, apply_edits, breaks_grammar, split_words
 from mrctl_jax.decoding.packing import PackedReader, Query
 from mrctl_jax.plan import Plan
 from mrctl_jax.plan.anchors import Anchors
@@ -113,7 +113,7 @@ class Editor:
                 text = apply_edits(words[i], chosen := [edits[tag] for tag in tags])
                 if (
                     text not in found[i]
-                    and not runs_on(words[i], chosen)
+                    and not breaks_grammar(words[i], chosen)
                     and _has_subjects(text, words[i])
                     and anchors.verdict(plans[i], text)
                 ):

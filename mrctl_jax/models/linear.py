@@ -21,7 +21,7 @@ def _dot(x: Inputs, weights: Weights) -> Outputs:
 
 
 def _transposed(x: Float[Array, "rows columns"]) -> Float[Array, "columns rows"]:
-    """A real copy. A CPU widens to float32 any product whose operand is only viewed transposed."""
+    """A real copy. Given a transposed view of activations, a CPU multiplies in float32."""
     return jax.lax.optimization_barrier(x.T.ravel()).reshape(x.shape[::-1])
 
 
