@@ -4,12 +4,13 @@ import re
 from urllib.parse import unquote
 
 from mrctl_jax.plan import Triple
+from mrctl_jax.plan.english import attribute_words
 from mrctl_jax.plan.notation import as_attribute
 
 _IRI = re.compile(r"<?(?P<space>https?://[^\s<>]+[/#])(?P<name>[^\s<>/#]+)>?")
 _PREFIXED = re.compile(r"(?P<space>[a-z][a-z0-9]*:)(?P<name>[^\s:/][^\s:]*)")
 _BRACKETED = re.compile(r"<\w+:\S+>")
-_PAGE = re.compile(r"page|site|url|link", re.IGNORECASE)
+_PAGE = re.compile(r"\b(?:home|web)?(?:page|site|url|link)s?\b", re.IGNORECASE)
 
 
 def _resource(term: str) -> re.Match[str] | None:
@@ -19,7 +20,7 @@ def _resource(term: str) -> re.Match[str] | None:
 def _is_name(value: re.Match[str], subject: re.Match[str] | None, predicate: str) -> bool:
     """Whether an object stands for a thing, where it might be an address to be quoted."""
     is_kin = subject is not None and value["space"] == subject["space"]
-    return predicate == "type" or (is_kin and not _PAGE.search(predicate))
+    return predicate == "type" or (is_kin and not _PAGE.search(attribute_words(predicate)))
 
 
 def triple_of(subject: str, predicate: str, value: str) -> Triple:

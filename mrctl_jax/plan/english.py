@@ -27,15 +27,8 @@ _IS_NOUN_OF = re.compile(
     r"\b(?:is|was|are|were) (?:the|an?) (?:(?!in |of |at )\w+ )?(\w+) (?:of|for|at|to) (?:the )?$"
 )
 _CLAUSE_LENGTH = 80  # characters
-_PLACES = (
-    "city",
-    "state",
-    "country",
-    "region",
-    "county",
-    "district",
-    "municipality",
-)  # "… of Hull"
+# "The city of Hull" is Hull itself.
+_PLACES = ("city", "state", "country", "region", "county", "district", "municipality")
 _HAS_ARTICLE = re.compile(r"(?:the|an?) ", re.IGNORECASE)
 _VOWEL_SOUND = re.compile(
     r"(?!(?i:e[uw]|on(?:e\b|ce)|uk|u[bcfghjqrst][aeiou]|uni(?![mn])))"  # European, Ukrainian
