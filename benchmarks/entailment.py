@@ -99,12 +99,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with webnlg/ and e2e_systems/")
     parser.add_argument("--nli-model", default=DEFAULT_MODEL)
-    parser.add_argument("--only", choices=("webnlg", "e2e"), default="", help="one set of labels")
     arguments = parser.parse_args()
     model = Entailment(arguments.nli_model)
     print("| Labels | Texts | Threshold | Accuracy | Precision | Recall | Four-way |")
     print("|---|---|--:|--:|--:|--:|--:|")
-    for read in (r for r in (webnlg_ratings, e2e_systems) if arguments.only in r.__name__):
+    for read in (webnlg_ratings, e2e_systems):
         labels = read(arguments.data)
         verifier = NliVerifier(model, Statements(labels.templates), pointing=False)
         verdicts = verifier.verify(*zip(*labels.examples, strict=True))
