@@ -1,18 +1,21 @@
-"""Times synthesis beside CTranslate2 and training beside PyTorch, in turn, on the same inputs."""
+"""Times synthesis and training beside CTranslate2 and PyTorch, in turn, on the same inputs."""
 
 import argparse
 import collections
+import functools
 import importlib
 import json
 import os
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from benchmarks.timing import Timing, isolated
 from mrctl_jax import SHIPPED
 
+_PEERS = {"ctranslate2": "peer_ctranslate2", "pytorch": "peer_pytorch_kernel"}
 _HEADER = "| | Rate/s | Ratio | Of ceiling | Warm-up, s | Peak MB |\n|---|--:|--:|--:|--:|--:|"
 
 
@@ -34,33 +37,36 @@ def _table(title: str, timings: dict[str, Timing], flops: float, ceiling: float)
         print(f"| {name} | {rate:,.0f} | {shares} | {warm_up:.1f} | {megabytes:,.0f} |", flush=True)
 
 
-def _synthesis(model: str, count: int, runs: int, ceiling: float) -> None:
-    from benchmarks.peer_ctranslate2 import setups
+def _contestants(peer: str, model: str, folder: Path, trial: Any) -> dict[str, Callable]:
+    """A peer's fastest setup for each number type, as a function from plans to a timing."""
+    folder.mkdir()
+    codec, context = _apart(f"{peer}.convert", model, folder)
+    run = functools.partial(_apart, f"{peer}.synthesize", folder, codec, context)
+    best: dict[str, tuple[float, Any]] = {}
+    for setup in _call(f"{peer}.setups"):
+        rate = run(setup, trial, 1).rate
+        print(f"{setup}: {rate:,.0f}/s", file=sys.stderr)
+        best[setup.compute_type] = max(best.get(setup.compute_type, (0, None)), (rate, setup))
+    return {str(setup): functools.partial(run, setup) for _, setup in best.values()}
 
+
+def _synthesis(model: str, count: int, runs: int, ceiling: float, peers: list[str]) -> None:
     plans = _apart("ours.sample_plans", model, count)
     with tempfile.TemporaryDirectory() as name:
-        codec, context = _apart("peer_ctranslate2.convert", model, Path(name))
-
-        def peer(setup: Any, some: Any, runs: int) -> Timing:
-            return _apart(
-                "peer_ctranslate2.synthesize", Path(name), codec, context, setup, some, runs
-            )
-
-        best = {}
-        for setup in setups(len(os.sched_getaffinity(0))):
-            rate = peer(setup, plans[: count // 4], 1).rate
-            print(f"{setup}: {rate:,.0f}/s", file=sys.stderr)
-            best[setup.compute_type] = max(best.get(setup.compute_type, (0,)), (rate, setup))
+        others: dict[str, Callable] = {}
+        for peer in peers:
+            others |= _contestants(_PEERS[peer], model, Path(name, peer), plans[: count // 4])
         # Turn and turn about, since a shared machine's speed drifts from minute to minute.
         rounds: dict[str, list[Timing]] = collections.defaultdict(list)
         for _ in range(runs):
             ours, flops = _apart("ours.synthesize", model, plans, 1)
             rounds["mrctl_jax"].append(ours)
-            for kind, (_, setup) in best.items():
-                label = f"CTranslate2, {kind}, batch {setup.batch}, {setup.workers} workers"
-                rounds[label].append(peer(setup, plans, 1))
+            for label, run in others.items():
+                rounds[label].append(run(plans, 1))
+    # Later rounds find their code compiled, so the warm-up is that of the first.
     timings = {
-        label: sorted(some, key=lambda t: t.rate)[runs // 2] for label, some in rounds.items()
+        label: sorted(some, key=lambda t: t.rate)[runs // 2]._replace(warm_up=some[0].warm_up)
+        for label, some in rounds.items()
     }
 
     _table(f"Synthesize and verify, {len(plans):,} plans", timings, flops, ceiling)
@@ -90,11 +96,15 @@ def main() -> None:
     add("--plans", type=int, default=4096, help="0 skips synthesis")
     add("--batches", type=int, default=12, help="0 skips training")
     add("--runs", type=int, default=3, help="the median of these is reported")
-    add("--pytorch", nargs="+", choices=modes, default=modes, help="which ways to run it")
+    add("--pytorch", nargs="+", choices=modes, default=modes, help="ways to train")
+    add("--peers", nargs="+", choices=_PEERS, default=["ctranslate2"], help="in synthesis")
     arguments = parser.parse_args()
-    ceiling = _apart("ours.ceiling")
-    print(f"{_apart('ours.platform')}; matrix products reach {ceiling / 1e9:,.0f} GFLOP/s.")
-    if arguments.plans:
-        _synthesis(arguments.model, arguments.plans, arguments.runs, ceiling)
-    if arguments.batches:
-        _training(arguments.model, arguments.batches, arguments.runs, ceiling, arguments.pytorch)
+    model, runs = arguments.model, arguments.runs
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["JAX_COMPILATION_CACHE_DIR"] = cache  # so that warm-up shows compiling
+        ceiling = _apart("ours.ceiling")
+        print(f"{_apart('ours.platform')}; matrix products reach {ceiling / 1e9:,.0f} GFLOP/s.")
+        if arguments.plans:
+            _synthesis(model, arguments.plans, runs, ceiling, arguments.peers)
+        if arguments.batches:
+            _training(model, arguments.batches, runs, ceiling, arguments.pytorch)

@@ -20,14 +20,9 @@ from mrctl_jax.synthesis import PlanSpace
 from mrctl_jax.training.step import initial_state, shard, train_step
 
 
-def _load(directory: str) -> Model:
-    jax.config.update("jax_enable_compilation_cache", False)  # so that warm-up shows compiling
-    return Model(directory)
-
-
 def platform() -> str:
     """The devices that JAX finds."""
-    return f"{devices.start()} x {jax.local_devices()[0].device_kind}"
+    return f"JAX {jax.__version__} on {devices.describe()}"
 
 
 def ceiling() -> float:
@@ -44,6 +39,8 @@ def ceiling() -> float:
     sizes = (256, 512) if devices.on_cpu() else (4096,)
     for n, dtype in itertools.product(sizes, (jnp.float32, jnp.bfloat16)):
         x, w = np.ones((count, n, n), np.float32), np.full((count, n, n), 1 / n, dtype)
+
+        x, w = jax.pmap(lambda *both: both)(x, w)  # so that no copy is timed
 
         def work(x: np.ndarray = x, w: np.ndarray = w) -> None:
             chain(x, w).block_until_ready()
@@ -73,19 +70,19 @@ def sample_plans(directory: str, count: int) -> Rows:
 
 def synthesize(directory: str, plans: Rows, runs: int) -> tuple[Timing, float]:
     """The kernel's timing, and the FLOP that a plan needs."""
-    model = _load(directory)
-    timing = measure(
-        lambda: model.kernel(plans[:256]), lambda: model.kernel(plans), len(plans), runs
-    )
+    model = Model(directory)
+    few = plans[:256] if devices.on_cpu() else plans
+    timing = measure(lambda: model.kernel(few), lambda: model.kernel(plans), len(plans), runs)
     texts, accepted = map(np.asarray, timing.output)
-    flops = _flops(model.network("generator"), plans[:, 1:], model.codec.phrasebook.contract(texts))
-    flops += _flops(model.network("verifier"), texts[:, 1:], plans)
+    some, said = plans[:4096], texts[:4096]
+    flops = _flops(model.network("generator"), some[:, 1:], model.codec.phrasebook.contract(said))
+    flops += _flops(model.network("verifier"), said[:, 1:], some)
     return timing._replace(output=(texts, accepted)), flops
 
 
 def sample_batches(directory: str, count: int) -> tuple[list[Pairs], tuple[int, int]]:
     """The first batches of an epoch of the generator's training, and its vocabularies' sizes."""
-    model = _load(directory)
+    model = Model(directory)
     recipe = Settings.from_config(model.directory.config).generator.train
     lessons = [Lesson.of(model.codec, example) for example in load_corpus(data_of(model))["train"]]
     pairs = generator_pairs(model.codec, lessons, seed=0)
@@ -96,7 +93,7 @@ def sample_batches(directory: str, count: int) -> tuple[list[Pairs], tuple[int, 
 
 def train(directory: str, batches: list[Pairs], runs: int) -> tuple[Timing, float]:
     """The training step's timing, and the FLOP that an example needs."""
-    model = _load(directory)
+    model = Model(directory)
     network = model.network("generator")
     recipe = Settings.from_config(model.directory.config).generator.train
     step = train_step(network.model, recipe)

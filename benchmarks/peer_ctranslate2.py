@@ -1,6 +1,7 @@
 """CTranslate2 on the product's own weights: `translate_batch`, then `score_batch` to verify."""
 
 import math
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,12 +23,16 @@ class Setup(NamedTuple):
     workers: int
     threads: int
 
+    def __str__(self) -> str:
+        return f"CTranslate2, {self.compute_type}, batch {self.batch}, {self.workers} workers"
 
-def setups(cores: int) -> list[Setup]:
+
+def setups() -> list[Setup]:
     """All that is worth trying on this machine."""
     if ctranslate2.get_cuda_device_count():
         kinds = ("float32", "float16", "int8_float16")
         return [Setup(kind, batch, 2, 1) for kind in kinds for batch in (512, 4096)]
+    cores = len(os.sched_getaffinity(0))
     layouts = [(8, cores, 1), (16, cores, 1), (32, cores, 1), (64, cores, 1), (128, 1, cores)]
     return [Setup(kind, *layout) for kind in ("float32", "int8") for layout in layouts]
 

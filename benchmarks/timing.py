@@ -6,9 +6,7 @@ import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any, NamedTuple, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any, NamedTuple
 
 
 class Timing(NamedTuple):
@@ -20,7 +18,7 @@ class Timing(NamedTuple):
     output: Any
 
 
-def isolated(function: Callable[..., Value], *arguments: Any) -> Value:
+def isolated[Value](function: Callable[..., Value], *arguments: Any) -> Value:
     """Calls `function` in a fresh process, so that no threads or memory carry over."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()

@@ -1,38 +1,77 @@
 #!/usr/bin/env bash
-# Tests, trains and benchmarks on a machine that has JAX and an accelerator, but no network.
+# Tests and benchmarks the kernel and the trainer on a GPU host that has no network.
 #
-#   launch/offline.sh pack CORPUS HAS   here, with that machine's Python version as $PYTHON.
-#                                       HAS is its `pip freeze`: those packages are left out.
-#   launch/offline.sh run OUT           there, in a copy of the checkout with its .offline folder.
+#   launch/offline.sh pack CORPUS         here: puts E2E refined and some wheels into .offline
+#   launch/offline.sh run OUT [STEP...]   there, in a copy of the checkout with that folder
+#
+# The steps are tests, train and benchmarks, and by default all run. OUT gets a log of each, and
+# figures.md. The host needs Python 3.12 and the group `host` of pyproject.toml.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python=${PYTHON:-python3}
+most_mib=64
 
-case ${1:-} in
-pack)
+pack() {
   rm -rf .offline && mkdir -p .offline/data
-  cp -r "$2" .offline/data/e2e_refined
-  "$python" -m pip wheel --quiet --wheel-dir .offline/wheels . pytest hypothesis ctranslate2
-  for name in $(sed 's/[ =@].*//; s/[-.]/_/g' "$3"); do
-    find .offline/wheels -iname "$name-*.whl" -delete
-  done
-  du -sh .offline
-  ;;
-run)
-  "$python" -m pip install --quiet --no-index --no-deps --upgrade --target .offline/site .offline/wheels/*
-  export PYTHONPATH=$PWD/.offline/site PYTHONSAFEPATH=1 TFDS_DATA_DIR=$PWD/.offline/tfds
-  mkdir -p "$2"
-  "$python" -m mrctl_jax prepare --source .offline/data/e2e_refined
+  cp -rL "$1" .offline/data/e2e_refined
+  "$python" -m pip download --quiet --no-deps --dest .offline/wheels --group carried \
+    --only-binary=:all: --python-version 3.12 --platform=manylinux{2014,_2_17,_2_27,_2_28}_x86_64
+  "$python" -m pip wheel --quiet --no-deps --wheel-dir .offline/wheels promise # it has no wheel
+  mib=$({ git ls-files -z --cached --others --exclude-standard && printf '.offline\0'; } |
+    xargs -0 du -cm | tail -1 | cut -f1)
+  echo "The checkout and .offline take $mib MiB, of at most $most_mib"
+  [ "$mib" -le $most_mib ]
+}
+
+# The package asks for a later Python, so its source is laid out by hand.
+unpack() {
+  site=$PWD/.offline/site
+  rm -rf "$site"
+  "$python" -m pip install --quiet --no-index --no-deps --no-compile --target "$site" .offline/wheels/*
+  cp -r mrctl_jax tfds_e2e_refined benchmarks "$site"
+  cp -r configs "$site/mrctl_jax"
+  export PYTHONPATH=$site PYTHONSAFEPATH=1 PYTHONUNBUFFERED=1 XLA_PYTHON_CLIENT_PREALLOCATE=false
+  export MRCTL_DATA=$PWD/.offline/data TFDS_DATA_DIR=$PWD/.offline/tfds
+  "$python" -m mrctl_jax prepare --source "$MRCTL_DATA/e2e_refined" >/dev/null
+}
+
+# Tests compare float32 results, and runs bit for bit. A GPU does neither unless it is told to.
+tests() {
+  JAX_DEFAULT_MATMUL_PRECISION=highest XLA_FLAGS=--xla_gpu_deterministic_ops=true \
+    "$python" -m pytest -q --numprocesses auto --maxprocesses 6 --dist loadfile \
+    tests/test_{accelerators,decoding,devices,shipped,training}.py
+}
+
+train() {
   "$python" -m mrctl_jax train --config "${CONFIG:-paper}" --workdir .offline/model \
-    --config.stages=verifier,generator 2>&1 | tee "$2/train.log"
-  PYTHONPATH=$PYTHONPATH:$PWD "$python" -m benchmarks --model .offline/model | tee "$2/benchmarks.md"
-  "$python" -m mrctl_jax augment --model .offline/model --output .offline/pairs | tee "$2/augment.log"
-  cp .offline/pairs/report.json "$2"
-  "$python" -m pytest tests -q -m "not java and not corpus and not pretrained" \
-    --ignore tests/test_pretrained.py | tee "$2/tests.log"
+    --config.stages=verifier,generator
+}
+
+benchmarks() {
+  for model in mrctl_jax/shipped .offline/model; do
+    printf '\n## %s\n\n' $model
+    # shellcheck disable=SC2086
+    "$python" -m benchmarks --model $model --peers pytorch --pytorch bfloat16 \
+      ${SIZES:---plans 524288 --batches 256}
+  done | tee "$out/figures.md"
+}
+
+case ${1:-}:${2:+given} in
+pack:given) pack "$2" ;;
+run:given)
+  out=$2 status=0 && shift 2
+  mkdir -p "$out"
+  unpack
+  [ $# -gt 0 ] || set -- tests train benchmarks
+  for step; do
+    set +e
+    (set -e && "$step") 2>&1 | tee "$out/$step.log"
+    [ $? = 0 ] || status=1
+  done
+  exit $status
   ;;
 *)
-  sed -n '2,6s/^# \?//p' "$0" >&2
+  sed -n '2,8s/^# \?//p' "$0" >&2
   exit 2
   ;;
 esac

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-import filelock
+import portalocker
 
 from mrctl_jax import processes
 from mrctl_jax.errors import InputError
@@ -18,8 +18,8 @@ def exclusive(folder: Path) -> Iterator[None]:
         def take() -> None:
             folder.mkdir(parents=True, exist_ok=True)
             try:
-                held.enter_context(filelock.FileLock(folder / "lock").acquire(blocking=False))
-            except filelock.Timeout:
+                held.enter_context(portalocker.Lock(folder / "lock", fail_when_locked=True))
+            except portalocker.AlreadyLocked:
                 raise InputError(f"another run is using {folder}") from None
 
         processes.on_first(take)

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -21,7 +21,6 @@ _LOOPBACK = "127.0.0.1"
 _DETECTED = ("slurm", "gcetpu", "gketpu")
 _PATIENCE: dict[str, Any] = {"heartbeat_timeout_seconds": 20, "shutdown_timeout_seconds": 20}
 
-Tree = TypeVar("Tree")
 
 _joined = False
 
@@ -97,13 +96,13 @@ def all_devices() -> list[Any]:
     return sorted(jax.devices(), key=lambda d: d.process_index) if _joined else jax.local_devices()
 
 
-def own_part(whole: Tree) -> Tree:
+def own_part[Tree](whole: Tree) -> Tree:
     """Of arrays with an entry for each device of the job, the entries of this process's devices."""
     number = jax.process_index() if _joined else 0
     return jax.tree.map(lambda array: np.split(array, count())[number], whole)
 
 
-def gather(part: Tree) -> Tree:
+def gather[Tree](part: Tree) -> Tree:
     """The arrays of all processes, joined along their first axis."""
     part = jax.tree.map(np.asarray, part)
     return process_allgather(part, tiled=True) if _joined else part

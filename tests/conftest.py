@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 import hypothesis
 import pytest
-import uvicorn
 
 import mrctl_jax
 from mrctl_jax import cli
-from mrctl_jax.web.app import make_app
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -82,6 +80,10 @@ def shipped():
 @contextlib.contextmanager
 def serving(model):
     """The address of the service for a model, in a thread of this process."""
+    import uvicorn  # which a host that tests only the kernel may lack
+
+    from mrctl_jax.web.app import make_app
+
     server = uvicorn.Server(uvicorn.Config(make_app(model), log_level="critical"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
@@ -109,6 +111,7 @@ def corpora():
 
 @pytest.fixture(scope="session")
 def tfds_dir(corpora, tmp_path_factory):
+    pytest.importorskip("tensorflow_datasets")
     path = tmp_path_factory.mktemp("tfds")
     assert cli.main(["prepare", f"--source={corpora / 'e2e_refined'}", f"--data-dir={path}"]) == 0
     return path

@@ -74,6 +74,14 @@ def test_cached_greedy_search_equals_a_full_forward_pass(seed, count, slots):
 
 
 @few
+@given(SEEDS, st.integers(1, 10 * ROWS))
+def test_many_slots_that_are_filled_together_write_what_one_does(seed, count):
+    params, sources = draw(seed)[0], np.vstack([draw(seed + i)[1] for i in range(10)])
+    together, alone = (greedy(params, sources, count, slots)[:count] for slots in (40, 1))
+    np.testing.assert_array_equal(together, alone)
+
+
+@few
 @given(SEEDS, st.sampled_from([1, 3]), st.sampled_from([0, 0.3, 1]))
 def test_no_draft_changes_a_greedy_result(seed, guesses, wrong):
     (params, sources), random = draw(seed), np.random.default_rng(seed)

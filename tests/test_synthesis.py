@@ -4,8 +4,8 @@ import math
 import signal
 import sys
 
-import filelock
 import numpy as np
+import portalocker
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -111,7 +111,7 @@ def test_a_pass_leaves_other_files_and_other_runs_alone(mrctl, workdir, write, t
         ("augment", "--model", workdir, "--output", tmp_path),
         write("accepted.jsonl", "x"),
     )
-    with filelock.FileLock(tmp_path / "lock"):
+    with portalocker.Lock(tmp_path / "lock"):
         assert mrctl(*command).refused("another run")
     assert mrctl(*command).refused("already holds accepted.jsonl")
     assert mine.read_text() == "x"

@@ -3,10 +3,10 @@ import resource
 import shutil
 import signal
 
-import filelock
 import jax
 import numpy as np
 import optax
+import portalocker
 import pytest
 from conftest import TRAINING
 
@@ -68,9 +68,10 @@ def test_a_step_over_devices_and_slices_is_the_plain_step_weighted_by_tokens(sta
     recipe = dataclasses.replace(RECIPE, clip_norm=1e9)
     state = devices.replicate(initial_state(recipe, start.params))
     state, found = train_step(model, recipe)(state, {}, shard(batch), np.uint32(0))
-    assert float(found.total / found.tokens) == pytest.approx(float(expected), rel=1e-5)
+    rounding = 1e-5 if devices.on_cpu() else 2e-2  # an accelerator computes in bfloat16
+    assert float(found.total / found.tokens) == pytest.approx(float(expected), rel=rounding)
     momentum = optax.tree.get(state.optimizer, "mu")
-    jax.tree.map(lambda a, b: np.testing.assert_allclose(10 * a, b, atol=1e-5), momentum, grads)
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(10 * a, b, atol=rounding), momentum, grads)
 
 
 def test_an_interrupted_run_ends_with_the_weights_of_an_unbroken_one(train, tmp_path, monkeypatch):
@@ -196,7 +197,7 @@ def test_a_workdir_goes_on_only_with_its_own_config(mrctl, workdir, tmp_path):
     before = (moved / "manifest.json").read_bytes()
     assert mrctl(*again, "--config.seed=7").refused("seed is 7, not 0")
     assert mrctl(*again, "--config.generator.train.epochs=99").refused("once augment")
-    with filelock.FileLock(moved / "lock"):
+    with portalocker.Lock(moved / "lock"):
         assert mrctl(*again).refused("another run")
     assert (moved / "manifest.json").read_bytes() == before
 

@@ -45,6 +45,7 @@ _COMMANDS = (
 )
 _SPREAD_OVER_PROCESSES = (train, augment, evaluate)
 _UNUSABLE = 2
+_BROKEN_PIPE = 141  # 128 + SIGPIPE, which Windows has no name for
 _DISK_FULL = "the disk is full: make room, and run the same command again"
 
 
@@ -107,7 +108,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BrokenPipeError:  # whoever reads our output, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
+        return _BROKEN_PIPE
     except (InputError, OSError) as error:
         full = isinstance(error, OSError) and error.errno == errno.ENOSPC
         print("mrctl:", *(_DISK_FULL if full else str(error)).splitlines(), file=sys.stderr)

@@ -5,7 +5,7 @@ import contextlib
 import dataclasses
 import functools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import mrctl_jax
 from mrctl_jax.cli.rows import examples_of
@@ -18,10 +18,6 @@ from mrctl_jax.plan.statements import Statements
 
 if TYPE_CHECKING:
     from mrctl_jax.verification.entailment import Entailment, NliVerifier
-
-Item = TypeVar("Item")
-Key = TypeVar("Key")
-Outcome = TypeVar("Outcome")
 
 
 def add_templates(parser: argparse.ArgumentParser) -> None:
@@ -98,7 +94,7 @@ class AnyFacts:
         return self._plain
 
 
-def by_group(
+def by_group[Item, Key, Outcome](
     items: Sequence[tuple[Key, Item]], work: Callable[[Key, list[Item]], Sequence[Outcome]]
 ) -> list[Outcome]:
     """The outcome of each item, with those of one key worked on together."""

@@ -39,7 +39,7 @@ def _unused(name: str) -> Path:
 
 def run(arguments: argparse.Namespace) -> int:
     """Prints the report, and writes it with the outputs and an HTML page."""
-    from mrctl_jax import processes
+    from mrctl_jax import devices, processes
     from mrctl_jax.evaluation import report
     from mrctl_jax.pipeline import data_of, load_at, suite_for
 
@@ -55,6 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
     by_nli = (name := arguments.judge or data.judge) == "nli"
     data = dataclasses.replace(data, judge="" if by_nli else name)
     suite = suite_for(model, data, split, with_meteor=arguments.meteor)
+    if model or by_nli:
+        devices.announce()
     if by_nli:
         judge = choosing.Nli(arguments).verifier(
             model.statements if model else Statements(data.shipped_templates())

@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import tqdm
 
@@ -14,14 +14,11 @@ from mrctl_jax.errors import InputError
 from mrctl_jax.plan import Example
 from mrctl_jax.plan.statements import MAX_FACTS
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
 MAX_TEXT_CHARACTERS = 5000  # in a pair to learn from
 _CHUNK = 8192
 
 
-def each(
+def each[Item, Outcome](
     rows: Sequence[Row],
     prepare: Callable[[Row], Item],
     work: Callable[[list[Item]], Sequence[Outcome]],

@@ -1,13 +1,12 @@
 """Serve a model over HTTP, with a page to try it on."""
 
 import argparse
-import importlib.util
 import socket
 import sys
 
 import mrctl_jax
 from mrctl_jax.cli import options
-from mrctl_jax.errors import InputError
+from mrctl_jax.errors import InputError, require_extra
 
 _MOST_CONNECTIONS = 1000
 _GRACE = 30  # seconds for the requests in flight, after SIGTERM
@@ -36,14 +35,15 @@ def _bind(host: str, port: int) -> socket.socket:
 
 def run(arguments: argparse.Namespace) -> int:
     """Compiles the model, then serves until it is stopped."""
-    if not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
-        raise InputError('serving needs an extra: in the checkout, run pip install ".[serve]"')
+    require_extra("serve", "fastapi", "uvicorn")
     import uvicorn
 
+    from mrctl_jax import devices
     from mrctl_jax.web.app import make_app
 
     with _bind(arguments.host, arguments.port) as listener:
         model = mrctl_jax.load(arguments.model or None)
+        devices.announce()
         print("Compiling the model", file=sys.stderr)
         model.warm_up()
         config = uvicorn.Config(

@@ -17,7 +17,7 @@ import dataclasses
 import functools
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from jaxtyping import Bool, Int
@@ -38,8 +38,7 @@ _LONGEST_CLAUSE = 8  # words
 _JOINERS = re.compile("[-/\u2013\u2014]")
 _CHARACTERS_PER_TOKEN = 1000  # only to refuse a huge text before tokenising it
 
-Rows = Int[np.ndarray, "rows length"]
-ArrayT = TypeVar("ArrayT", bound=Any)  # NumPy's or JAX's
+type Rows = Int[np.ndarray, "rows length"]
 
 
 def pad(rows: Sequence[Sequence[int]], length: int) -> Rows:
@@ -228,13 +227,13 @@ class Codec:
     def _licences(self) -> Bool[np.ndarray, "words attributes"]:
         return np.pad(self.licences, ((0, self.unwritten), (0, 0)))
 
-    def is_licensed(self, plans: ArrayT, texts: ArrayT) -> ArrayT:
+    def is_licensed[ArrayT: Any](self, plans: ArrayT, texts: ArrayT) -> ArrayT:
         """Whether each word of each row has a licence from one of its plan's attributes."""
         xp = texts.__array_namespace__()
         has = xp.asarray(self._attribute_of_token)[plans].any(axis=-2)[..., None, :]
         return (xp.asarray(self._licences)[texts] & has).any(axis=-1).all(axis=-1)
 
-    def is_usable(self, plans: ArrayT, texts: ArrayT) -> ArrayT:
+    def is_usable[ArrayT: Any](self, plans: ArrayT, texts: ArrayT) -> ArrayT:
         """Whether each generated row has ended, and has its plan's placeholders and no others.
 
         If the codec `joins`, it must also have two facts to a sentence, or the breaks asked for.
@@ -258,7 +257,7 @@ class Codec:
         facts = ((plans > UNKNOWN) & (plans <= UNKNOWN + len(self.fact_ids))).sum(axis=-1)
         return usable & ((2 * sentences <= facts + 1) | (plans[..., 0] != START))
 
-    def _is_padded(self, texts: ArrayT) -> ArrayT:
+    def _is_padded[ArrayT: Any](self, texts: ArrayT) -> ArrayT:
         """Whether a statement ends on a word such as "for", or says "is new and is new"."""
 
         def back(steps: int) -> ArrayT:

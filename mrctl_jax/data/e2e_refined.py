@@ -1,14 +1,22 @@
 """The E2E refined corpus, read through TFDS."""
 
 import contextlib
+import importlib.util
 import sys
 from pathlib import Path
+
+from mrctl_jax.errors import InputError
+from mrctl_jax.plan import Example, Fact, Plan
+
+if not importlib.util.find_spec("tensorflow_datasets"):
+    raise InputError(
+        "E2E refined is read through tensorflow-datasets, which is not installed: install "
+        "mrctl_jax with Python 3.14 on Linux, WSL or an Apple silicon Mac, where it has a build"
+    )
 
 import tensorflow_datasets as tfds
 from tensorflow_datasets.proto import tf_example_pb2
 
-from mrctl_jax.errors import InputError
-from mrctl_jax.plan import Example, Fact, Plan
 from tfds_e2e_refined import ATTRIBUTES, ArchiveError, E2eRefined
 
 

@@ -9,14 +9,12 @@ import functools
 import itertools
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from mrctl_jax.data.subwords import Tokenizer
 from mrctl_jax.data.words import SENTENCE_ENDS
 from mrctl_jax.plan.entities import MASK, find
 from mrctl_jax.special_tokens import SPECIAL_TOKENS
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
 
 _NAME = rf"{MASK}+(?: \([^(){MASK}]{{1,24}}\))?"  # with its qualifier or unit
 _WORD = re.compile(rf"( ?)({_NAME}|'s\b|\w+(?:[.,/-]\w+)*|\S)")
@@ -106,7 +104,7 @@ def breaks_grammar(words: Sequence[Word], edits: Sequence[Edit]) -> bool:
 class Tags:
     """The tagger's vocabularies: a pretrained tokenizer, and the phrases that it may add."""
 
-    tokenizer: "Tokenizer"
+    tokenizer: Tokenizer
     phrases: tuple[str, ...]
 
     @functools.cached_property
@@ -117,7 +115,4 @@ class Tags:
 
     def encode(self, words: Sequence[Word]) -> tuple[list[int], list[int]]:
         """The tokens of a text, and the place of the first token of each word."""
-        spaced = [word.space + word.text for word in words]
-        encoded = self.tokenizer.encode(spaced, is_pretokenized=True)
-        firsts = {word: place for place, word in reversed(list(enumerate(encoded.word_ids)))}
-        return encoded.ids, [firsts.get(word, 0) for word in range(len(words))]
+        return self.tokenizer.encode_words([word.space + word.text for word in words])

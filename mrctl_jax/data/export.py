@@ -14,7 +14,7 @@ from mrctl_jax.files import replacing
 _FORMULA = re.compile(r"(?='*[=+\-@\t\r])")  # a spreadsheet would run a cell that starts so
 _MOST_IN_CELL = 32_767  # characters, past which Excel cuts
 
-Records = Sequence[dict[str, Any]]
+type Records = Sequence[dict[str, Any]]
 
 
 def unguarded(cell: str) -> str:

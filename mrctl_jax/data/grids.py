@@ -20,7 +20,7 @@ _SINGLY_QUOTED_MR = re.compile(r"'[^\[]+\[.*\]'\s*")
 _WHOLE = re.compile(r"-?\d+\.0|")
 _MR = re.compile(r"\w ?\[.*\]")
 
-Grid = list[tuple[int, list[str]]]  # each record that is not empty, and its first line
+type Grid = list[tuple[int, list[str]]]  # each record that is not empty, and its first line
 
 
 def _names(cells: Iterable[str]) -> list[str]:

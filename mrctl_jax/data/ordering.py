@@ -9,16 +9,15 @@ A row of a plan is always in spoken order. What the models get of it depends on 
 """
 
 import dataclasses
-from typing import Any, TypeVar
+from typing import Any
 
 from mrctl_jax.special_tokens import END, PAD, START
 
 ENCODER, DECODER, NONE = MODES = ("encoder", "decoder", "none")
 
-Rows = TypeVar("Rows", bound=Any)  # NumPy's or JAX's, of shape [rows, length]
 
-
-def _by_schema(plans: Rows) -> tuple[Rows, Rows]:
+# `Rows` is NumPy's array or JAX's, of shape [rows, length].
+def _by_schema[Rows: Any](plans: Rows) -> tuple[Rows, Rows]:
     """What follows the start token, with the facts in the schema's order, and where each was."""
     xp, content = plans.__array_namespace__(), plans[:, 1:]
     places = xp.argsort(xp.where(content > END, content, 1 << 30), axis=1, stable=True)
@@ -44,11 +43,11 @@ class Ordering:
         """How many tokens the generator has for places in the order."""
         return self.most_facts * (self.mode == DECODER)
 
-    def sources(self, plans: Rows) -> Rows:
+    def sources[Rows: Any](self, plans: Rows) -> Rows:
         """What the generator reads."""
         return plans[:, 1:] if self.mode == ENCODER else _by_schema(plans)[0]
 
-    def starts(self, plans: Rows) -> Rows:
+    def starts[Rows: Any](self, plans: Rows) -> Rows:
         """The tokens that the generator is given to go on from, padded."""
         xp = plans.__array_namespace__()
         if self.mode != DECODER:
@@ -56,7 +55,7 @@ class Ordering:
         facts, places = _by_schema(plans)
         return xp.where(facts > END, self.first_place + places, xp.where(facts == END, START, PAD))
 
-    def readings(self, plans: Rows) -> Rows:
+    def readings[Rows: Any](self, plans: Rows) -> Rows:
         """What the verifier should read in a right text."""
         if self.mode != NONE:
             return plans

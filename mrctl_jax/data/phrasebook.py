@@ -10,7 +10,7 @@ from mrctl_jax.special_tokens import PAD, SPECIAL_TOKENS, START
 
 _MIN_COUNT = 10
 
-Flat = Int[np.ndarray, " tokens"]
+type Flat = Int[np.ndarray, " tokens"]
 
 
 def _merge(tokens: Flat, pair: tuple[int, int], merged: int) -> Flat:

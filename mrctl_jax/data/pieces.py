@@ -6,17 +6,15 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Int
 
 from mrctl_jax.data.batches import Pairs
 from mrctl_jax.data.codec import pad
+from mrctl_jax.data.subwords import Tokenizer
 from mrctl_jax.special_tokens import END, START, UNKNOWN
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
 
 BREAK = "|"  # in a source, between the facts of two sentences
 MAX_TOKENS = 384
@@ -39,14 +37,12 @@ def _replace(text: str, words: Mapping[str, str]) -> str:
 class Pieces:
     """A T5 tokenizer, with its ids moved up by one as `load_t5` has them."""
 
-    tokenizer: "Tokenizer"
+    tokenizer: Tokenizer
 
     @functools.cached_property
     def _can_spell(self) -> "functools._lru_cache_wrapper[bool]":
         tokenizer = self.tokenizer
-        return functools.lru_cache(1 << 16)(
-            lambda w: tokenizer.decode(tokenizer.encode(w).ids) == w
-        )
+        return functools.lru_cache(1 << 16)(lambda w: tokenizer.decode(tokenizer.encode(w)) == w)
 
     def stand_ins(self, source: str) -> dict[str, str]:
         """For each word that T5 cannot spell, one that it can: if possible, without accents."""
@@ -63,7 +59,7 @@ class Pieces:
         self, texts: Iterable[str], stand_ins: Iterable[Mapping[str, str]]
     ) -> list[list[int]]:
         """The tokens of each text, `END` included."""
-        encoded = self.tokenizer.encode_batch_fast(list(map(_replace, texts, stand_ins)))
+        encoded = self.tokenizer.encode_many(list(map(_replace, texts, stand_ins)))
         return [[token + 1 for token in text.ids] for text in encoded]
 
     def decode(self, tokens: Sequence[int], stand_ins: Mapping[str, str]) -> str:

@@ -12,7 +12,7 @@ from mrctl_jax.data.tables import example_of, parse_table, read_bytes, read_rows
 from mrctl_jax.errors import InputError
 from mrctl_jax.plan import Example
 
-Corpus = dict[str, list[Example]]
+type Corpus = dict[str, list[Example]]
 
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".xml")
 _SPLIT = re.compile(
@@ -67,7 +67,8 @@ def read_corpus(source: str, splits: Sequence[str] = ("validation", "test")) -> 
     """
     if not source:
         raise InputError("name your data: --config.data.source=PATH to train, --source to evaluate")
-    path, corpus = Path(source).expanduser(), Corpus()
+    path = Path(source).expanduser()
+    corpus: Corpus = {}
     if path.is_dir() or path.suffix.lower() == ".zip":
         tables = {name: parse_table(content, path / name) or [] for name, content in members(path)}
     else:

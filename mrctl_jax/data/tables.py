@@ -1,12 +1,14 @@
 """Users' files as rows: CSV, TSV, JSON, JSON Lines, Parquet, xlsx, WebNLG XML, or an MR a line."""
 
+import codecs
 import io
 import json
+import math
 import re
 import sys
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
+import charset_normalizer
 
 from mrctl_jax.data import grids, webnlg
 from mrctl_jax.data.grids import MAX_BYTES
@@ -32,8 +34,15 @@ def read_bytes(path: str | Path) -> bytes:
 
 def decode(content: bytes, path: str | Path) -> str:
     """Text in UTF-8, Windows-1252 or, with its mark, UTF-16. Any line ending becomes a newline."""
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if "\0" in text:
+    readings = charset_normalizer.from_bytes(
+        content.removeprefix(codecs.BOM_UTF8),
+        cp_isolation=["utf_8", "cp1252", "utf_16"],
+        threshold=math.inf,  # a table may look like noise
+        preemptive_behaviour=False,  # and a cell like a declaration of an encoding
+    )
+    # Valid UTF-8 is seldom an accident, though the library's own ranking may prefer its mojibake.
+    best = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
+    if best is None or "\0" in (text := str(best)):
         raise InputError(f"{path} is not text: save it as CSV in UTF-8, or as xlsx")
     return io.StringIO(text, newline=None).read()
 

@@ -20,7 +20,7 @@ from mrctl_jax.special_tokens import PAD, SPECIAL_TOKENS
 _SPARE_FACTS = 2  # beyond the longest plan of a user's corpus
 _PHRASE_SAMPLE = 10_000  # texts
 
-Counts = Int[np.ndarray, " rows"]
+type Counts = Int[np.ndarray, " rows"]
 
 
 def _room_for(lengths: Counts, data: DataSettings) -> int:

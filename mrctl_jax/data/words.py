@@ -19,7 +19,7 @@ _CLAUSE_END = re.compile(r"[.,;!?] | and ")
 _STEM = re.compile(r"\b[a-z]{4}")
 SENTENCE_ENDS = frozenset(".!?")
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 
 
 @functools.cache

@@ -14,6 +14,8 @@ from mrctl_jax.decoding.step import Decoder
 from mrctl_jax.models.transformer import Cache, Memory
 from mrctl_jax.special_tokens import END, PAD
 
+_COPIES = 16  # that would fill all slots. About one slot in twenty is fresh at a step.
+
 
 class Sampling(NamedTuple):
     """Each row's seed, and the least share of the best token's probability that a draw may have."""
@@ -62,18 +64,24 @@ def _refill(
     state: _State, fresh: Bool[Array, " slots"], read_on: Callable[[_Read], _Read]
 ) -> tuple[Memory, _Read]:
     """Copies the memory of each fresh slot's row. Gathering all at each step would cost more."""
+    slots, total = len(fresh), fresh.sum()
     order = jnp.argsort(~fresh)  # which has their rows in rising order
 
-    def copy(i: Int[Array, ""], carried: tuple[Memory, _Read]) -> tuple[Memory, _Read]:
-        row = state.row[order[i]]
-        read = jax.lax.while_loop(lambda read: read.end <= row, read_on, carried[1])
+    def copy(carried: tuple[Array, Memory, _Read]) -> tuple[Array, Memory, _Read]:
+        done, memory, read = carried
+        turns = done + jnp.arange(-(-slots // _COPIES))
+        rows = state.row[order[turns]]
+        read = jax.lax.while_loop(lambda read: read.end <= rows[0], read_on, read)
+        ready = (turns < total) & (rows < read.end)
 
         def put(own: Array, queued: Array) -> Array:
-            return jax.lax.dynamic_update_index_in_dim(own, queued[row - read.end], order[i], 0)
+            places = jnp.where(ready, order[turns], slots)
+            return own.at[places].set(queued[rows - read.end], mode="drop")
 
-        return jax.tree.map(put, carried[0], read.memory), read
+        return done + ready.sum(), jax.tree.map(put, memory, read.memory), read
 
-    return jax.lax.fori_loop(0, fresh.sum(), copy, (state.memory, state.read))
+    initial = jnp.int32(0), state.memory, state.read
+    return jax.lax.while_loop(lambda carried: carried[0] < total, copy, initial)[1:]
 
 
 def greedy_search(

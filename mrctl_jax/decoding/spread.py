@@ -5,7 +5,7 @@ The processes of a job all make the same call. Each works on its share, and gets
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -14,13 +14,12 @@ from jaxtyping import Int
 from mrctl_jax import devices, processes
 from mrctl_jax.special_tokens import PAD
 
-Output = TypeVar("Output")
-
 _FEW = 8  # up to this many rows go one by one on one device, which answers soonest
+_MANY = 256  # this many make a long job
 _ACCELERATOR_SCALE = 32  # an accelerator takes tiles this many times a CPU core's
 
 
-class Spread(Generic[Output]):
+class Spread[Output]:
     """Calls `function(weights, rows, count, tile)` until all rows are done.
 
     The function gets a fixed number of rows, of which the first `count` are in use, and should work
@@ -65,10 +64,14 @@ class Spread(Generic[Output]):
 
     def __call__(self, rows: Int[np.ndarray, "rows width"]) -> Output:
         """The function's results for all rows, in order, as NumPy arrays."""
+        if len(rows) >= _MANY:
+            devices.announce()
         # Plans that differ only in their names are the same row, which is worked on once.
         # Long rows go first, so that the work that ends a call is short.
-        keyed = np.column_stack([(rows == PAD).sum(axis=1), rows])
-        distinct, places = np.unique(keyed, axis=0, return_inverse=True)
+        keyed = np.column_stack([(rows == PAD).sum(axis=1), rows]).astype(">u4", order="C")
+        as_bytes = keyed.view(f"S{4 * keyed.shape[1]}").ravel()  # which sort far faster than rows
+        _, firsts, places = np.unique(as_bytes, return_index=True, return_inverse=True)
+        distinct = keyed[firsts].astype(np.int32)
         widths = [*(width for width in self._widths if width < rows.shape[1]), rows.shape[1]]
         buckets = np.searchsorted(widths, rows.shape[1] - distinct[:, 0])
         parts = [

@@ -1,16 +1,16 @@
 """A loop over as many rows of a fixed-size array as are in use."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Int
 
-Tree = TypeVar("Tree")
 
-
-def map_tiles(function: Callable[[Any], Tree], rows: Any, count: Int[Array, ""], tile: int) -> Tree:
+def map_tiles[Tree](
+    function: Callable[[Any], Tree], rows: Any, count: Int[Array, ""], tile: int
+) -> Tree:
     """Applies a batched function to the first `count` rows, `tile` at a time.
 
     `count` is a value, not a shape, so one compilation serves every count. The number of rows must

@@ -8,7 +8,7 @@ import logging
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from mrctl_jax.data.codec import Codec
 from mrctl_jax.data.corpus import Corpus
@@ -28,8 +28,6 @@ PLANNED = "planned"
 _ORDERS_PER_ITEM = 4
 _DRAWS_PER_ITEM = 12
 _log = logging.getLogger(__name__)
-
-Anything = TypeVar("Anything")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -66,7 +64,7 @@ class Suite:
         if self.sample is not None and self.sample < 1:
             raise InputError("the sample must be 1 or more")
 
-    def _some(self, items: list[Anything]) -> list[Anything]:
+    def _some[Member](self, items: list[Member]) -> list[Member]:
         is_whole = self.sample is None or len(items) <= self.sample
         return items if is_whole else random.Random(0).sample(items, self.sample or 0)
 

@@ -14,7 +14,7 @@ def _shared(grams: Int[np.ndarray, "texts places"]) -> Float[np.ndarray, "texts 
     size = grams.max(initial=0) + 1
     flat = np.bincount(texts * size + grams[texts, places], minlength=len(grams) * size)
     counts = flat.reshape(len(grams), size)
-    layers = [counts[:, counts.max(axis=0) > k] > k for k in range(max(1, flat.max()))]
+    layers = [counts[:, counts.max(axis=0) > k] > k for k in range(flat.max(initial=1))]
     present = np.hstack(layers).astype(np.float32)
     return present @ present.T
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 from mrctl_jax.plan import Plan, Realizer, Result, Verdict, Verifier
 
-Rung = Callable[[Sequence[Plan]], list[list[Result]]]  # every text tried for each plan, best first
+# It gives every text that it tried for each plan, best first.
+type Rung = Callable[[Sequence[Plan]], list[list[Result]]]
 
 
 def rung(realizer: Realizer, verifier: Verifier, wanted: int, max_chars: int | None = None) -> Rung:

@@ -22,7 +22,7 @@ GREEDY, BEAM, SAMPLE, CONSENSUS = "greedy", "beam", "sample", "consensus"
 _SAFE_SHARE, _FAIR_SHARE = 0.08, 0.01
 _VOTED_AT_ONCE, _FINALISTS = 256, 8
 
-Candidates = Int[np.ndarray, "rows candidates text"]
+type Candidates = Int[np.ndarray, "rows candidates text"]
 
 
 @dataclasses.dataclass(frozen=True)

@@ -13,7 +13,7 @@ from mrctl_jax.verification import check
 MAX_WORDINGS = 100
 _TEXTS_AT_ONCE = 1 << 15  # bounds the memory that samples take
 
-Realizers = str | Realizer | Sequence[str | Realizer]
+type Realizers = str | Realizer | Sequence[str | Realizer]
 
 
 class Asked(NamedTuple):

@@ -18,7 +18,7 @@ def slots_for(sizes: Sizes) -> int:
     Where bfloat16 has halved that cost, wide keys and values had better stay in the core's cache.
     """
     wide = sizes.kv_heads * sizes.depth >= 128
-    return 16 if wide and devices.HAS_BFLOAT16 and devices.on_cpu() else 64
+    return 16 if wide and devices.cpu_has_bfloat16() and devices.on_cpu() else 64
 
 
 def _spell_out(codec: Codec, tokens: Int[Array, "*rows steps"]) -> Int[Array, "*rows text"]:

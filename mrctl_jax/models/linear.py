@@ -1,6 +1,6 @@
 """The linear layer, whose products run in the type of its weights and add up in float32."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import flax.linen as nn
 import jax
@@ -11,9 +11,9 @@ from jaxtyping import Array, Float
 
 _TRANSPOSED = "transposed"  # a collection of kernels
 
-Inputs: TypeAlias = Float[Array, "*rows inputs"]
-Weights: TypeAlias = Float[Array, "inputs outputs"]
-Outputs: TypeAlias = Float[Array, "*rows outputs"]
+type Inputs = Float[Array, "*rows inputs"]
+type Weights = Float[Array, "inputs outputs"]
+type Outputs = Float[Array, "*rows outputs"]
 
 
 def _dot(x: Inputs, weights: Weights) -> Outputs:

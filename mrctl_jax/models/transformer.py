@@ -13,8 +13,8 @@ from mrctl_jax.models.linear import Linear
 from mrctl_jax.models.sizes import OWN_STYLE, Side, Sizes, Style
 from mrctl_jax.special_tokens import PAD
 
-Params = dict[str, Any]
-Cache = tuple[KeyValues, ...]
+type Params = dict[str, Any]
+type Cache = tuple[KeyValues, ...]
 
 
 class Memory(NamedTuple):

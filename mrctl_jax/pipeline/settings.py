@@ -6,7 +6,7 @@ import runpy
 import typing
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from mrctl_jax.data.codec import CONTROLS
 from mrctl_jax.data.corpus import FILES, DataSettings
@@ -18,8 +18,6 @@ from mrctl_jax.training import Recipe
 STAGES = ("verifier", "generator", "augment", "retrain", "evaluate")
 WIKISPLIT = "wikisplit"
 _MOST_VOTERS = 1024
-
-Section = TypeVar("Section")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -130,7 +128,7 @@ def from_config(config: Mapping[str, Any]) -> Settings | Tuning:
     )
 
 
-def _build(section: type[Section], config: Any, path: str) -> Section:
+def _build[Section](section: type[Section], config: Any, path: str) -> Section:
     if not isinstance(config, Mapping):
         raise InputError(f"{path} must be a section, not {config!r}")
     kinds = typing.get_type_hints(section)

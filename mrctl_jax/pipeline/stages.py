@@ -60,6 +60,7 @@ def run(settings: Settings, workdir: str | Path) -> None:
         }
         for stage in STAGES:
             if stage in settings.stages and stage not in job.record.finished:
+                devices.announce()
                 _log.info("Stage: %s", stage)
                 stages[stage]()
                 job.record.finish(stage)

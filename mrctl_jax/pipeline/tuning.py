@@ -54,6 +54,7 @@ def tune(settings: Tuning, workdir: str | Path) -> None:
             adopt(RealizerDirectory(workdir), settings, record)
         if "tune" in record.finished:
             return
+        devices.announce()
         start, train, validation = job.editing() if settings.realizer == EDITING else job.fusion()
         _log.info("Training on %s pairs", f"{len(train.source):,}")
         processes.on_first(lambda: job.save(workdir))
@@ -73,7 +74,8 @@ class _Tuner:
 
     def __init__(self, settings: Tuning) -> None:
         self.settings, self._rng, data = settings, random.Random(settings.seed), settings.data
-        self.corpus, self.pretraining = Corpus(), list[Rewrite]()
+        self.corpus: Corpus = {}
+        self.pretraining: list[Rewrite] = []
         self._parts: dict[str, str] = {}
         if data.corpus == WIKISPLIT:
             self.pretraining = wikisplit.read(data.source, settings.seed)
@@ -135,7 +137,7 @@ class _Tuner:
         else:
             t5, tokenizer = load_t5(Published(start)), Published(start).tokenizer()
             always = range(min(_COMMON_TOKENS, t5.model.source.vocabulary))
-        self._parts["tokenizer"] = tokenizer.to_str()
+        self._parts["tokenizer"] = tokenizer.json
         train, validation = map(Pieces(tokenizer).encode_lessons, self._rewrites())
         shortlist = learn_shortlist(train, always, t5.model.source.vocabulary)
         return (
@@ -149,7 +151,7 @@ class _Tuner:
         published, (*splits, statements) = Published(self.settings.start), self._examples()
         train, validation = (list(mine_edits(some, statements, self._rng)) for some in splits)
         tags = learn_tags(published.tokenizer(), train, self.settings.phrases)
-        self._parts |= {"tokenizer": tags.tokenizer.to_str(), "phrases": json.dumps(tags.phrases)}
+        self._parts |= {"tokenizer": tags.tokenizer.json, "phrases": json.dumps(tags.phrases)}
         pairs = tagger_pairs(tags, train), tagger_pairs(tags, validation)
         if not all(len(some.source) for some in pairs):
             raise InputError("too few examples differ from another by one fact: use fusion")

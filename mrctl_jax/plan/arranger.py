@@ -30,7 +30,7 @@ _PRIOR = {
     "break link shared": 2.0,
 }
 
-Features = list[str]
+type Features = list[str]
 
 
 def _subject(fact: Fact) -> str:

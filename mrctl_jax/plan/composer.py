@@ -25,7 +25,7 @@ _SENTENCE_COST = (0, 2.0, 0.7, 0.4, 0.6, 1.2)  # by number of facts, where the p
 _LEARNED_COST = (0, 0.4, 0.7, 0.4, 0.6, 1.2)  # a generator that shuns lone facts pads them out
 _DRAWS_FOR_LENGTH = 32
 
-Run = tuple[Wording, ...]
+type Run = tuple[Wording, ...]
 
 
 class _Way(NamedTuple):

@@ -15,7 +15,7 @@ from mrctl_jax.plan.notation import Fact, Plan
 
 ANY = "*"  # the value in the heading of a table that serves every value of its attribute
 
-Choices = tuple[str, ...]  # the usual wording first
+type Choices = tuple[str, ...]  # the usual wording first
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -43,7 +43,7 @@ class AttentionAligner:
     """Trains on examples whose facts are in any order, and labels these or others like them."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
-        devices.start()
+        devices.announce()
         self._survey = Survey.of(examples)
         examples = self._survey.itemise(examples)
         self._alphabet = alphabet = Alphabet.of(examples, self._survey)

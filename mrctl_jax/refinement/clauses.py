@@ -31,7 +31,7 @@ _LOADED = re.compile(
     r"(?i)\b(?:only|exclusive\w*|also|too|either|well$|both|however|I|you|we|it|they|or|so)\b|[<{]|\b(?:is|has|an?|the)$"
 )
 
-Labelled = tuple[str, Annotation]
+type Labelled = tuple[str, Annotation]
 
 
 def _masked(text: str, mentions: Iterable[Mention]) -> str:

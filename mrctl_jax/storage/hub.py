@@ -2,40 +2,16 @@
 
 import dataclasses
 import functools
-import importlib.util
+import importlib
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import safetensors
 
-from mrctl_jax.errors import InputError
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
-
-
-def _require(package: str) -> None:
-    if not importlib.util.find_spec(package):
-        raise InputError(
-            'pretrained models need an extra: in the checkout, run pip install ".[pretrained]"'
-        )
-
-
-def parse_tokenizer(content: str) -> "Tokenizer":
-    """The tokenizer of a `tokenizer.json`, set never to cut, pad or obey a text's `</s>`."""
-    _require("tokenizers")
-    from tokenizers import Tokenizer
-
-    try:
-        tokenizer = Tokenizer.from_str(content)
-    except Exception as error:  # the library raises plain Exception
-        raise InputError(f"the tokenizer is damaged ({error})") from error
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    tokenizer.encode_special_tokens = True
-    return tokenizer
+from mrctl_jax.data.subwords import Tokenizer
+from mrctl_jax.errors import InputError, require_extra
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,7 +25,7 @@ class Published:
             if not (folder / file).is_file():
                 raise InputError(f"{folder} has no {file}")
             return folder / file
-        _require("huggingface_hub")
+        require_extra("pretrained", "huggingface_hub")
         import huggingface_hub
 
         try:
@@ -74,9 +50,9 @@ class Published:
         except (ValueError, TypeError) as error:
             raise InputError(f"{self.name}: config.json is damaged ({error})") from error
 
-    def tokenizer(self) -> "Tokenizer":
+    def tokenizer(self) -> Tokenizer:
         """Its tokenizer."""
-        return parse_tokenizer(self._file("tokenizer.json").read_text("utf-8"))
+        return Tokenizer(self._file("tokenizer.json").read_text("utf-8"))
 
     def weights(self) -> dict[str, np.ndarray]:
         """Its weights, by their published names."""

@@ -17,7 +17,7 @@ from mrctl_jax.models.t5 import T5
 from mrctl_jax.storage.hub import Published
 from mrctl_jax.storage.network import Network
 
-Weights = dict[str, np.ndarray]
+type Weights = dict[str, np.ndarray]
 
 _FAMILIES = {CLASSES: ("bert", "roberta"), MASKED: ("bert", "roberta"), NEXT: ("gpt2",)}
 _FAMILIES[TAGS] = _FAMILIES[CLASSES]

@@ -3,20 +3,17 @@
 import dataclasses
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mrctl_jax.data.subwords import Tokenizer
 from mrctl_jax.errors import InputError
 from mrctl_jax.files import write_json
 from mrctl_jax.models.encoder import Encoder
 from mrctl_jax.models.sizes import Side, Sizes, Style
 from mrctl_jax.models.t5 import T5
 from mrctl_jax.plan.arranger import Arranger
-from mrctl_jax.storage.hub import parse_tokenizer
 from mrctl_jax.storage.network import Network
 from mrctl_jax.storage.parts import FORMAT, MANIFEST, Parts, store
-
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
 
 _FAMILIES: dict[str, type[T5 | Encoder]] = {"T5": T5, "Encoder": Encoder}
 _SECTIONS = {"sizes": Sizes, "style": Style, "source": Side, "target": Side, "side": Side}
@@ -46,10 +43,10 @@ class RealizerDirectory(Parts):
             }
             return Network.from_bytes(_FAMILIES[part["family"]](**fields), content)
 
-    def tokenizer(self) -> "Tokenizer":
+    def tokenizer(self) -> Tokenizer:
         """That of the pretrained model."""
         with self._reading():
-            return parse_tokenizer(self._read("tokenizer", "json").decode())
+            return Tokenizer(self._read("tokenizer", "json").decode())
 
     def arranger(self) -> Arranger:
         """The planner."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import tqdm
 
-from mrctl_jax import processes
+from mrctl_jax import devices, processes
 from mrctl_jax.data.codec import Codec, Rows
 from mrctl_jax.data.ordering import NONE
 from mrctl_jax.errors import InputError
@@ -71,6 +71,7 @@ def augment(
     settings |= {"weights": model.checksum, "gate": getattr(gate, "name", "own") if gate else None}
     with exclusive(output):
         journal = Journal(output, [FAILURES] if failures_only else [ACCEPTED, BALANCED], settings)
+        devices.announce()
         report = settings | _Pass(model, walk, failures_only, until_balanced, gate).run(journal)
         journal.finish(report)
     return report

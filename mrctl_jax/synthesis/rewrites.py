@@ -3,26 +3,23 @@
 import collections
 import random
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from mrctl_jax.data.batches import Pairs
 from mrctl_jax.data.codec import pad
 from mrctl_jax.data.edits import Edit, Tags, Word, edits_between, split_words
 from mrctl_jax.data.pieces import MAX_TOKENS, Rewrite
+from mrctl_jax.data.subwords import Tokenizer
 from mrctl_jax.generation.fusion import source_of
 from mrctl_jax.plan import Example, Fact, Plan
 from mrctl_jax.plan.entities import entities
 from mrctl_jax.plan.statements import Statements
 from mrctl_jax.special_tokens import START
 
-if TYPE_CHECKING:
-    from tokenizers import Tokenizer
-
 # A new domain has predicates without templates, so this share of lessons does without them too.
 _GENERIC_SHARE = 0.4
 _MOST_STARTS = 6  # shorter texts that are tried for each longer one
 
-Edited = tuple[list[Word], list[Edit]]
+type Edited = tuple[list[Word], list[Edit]]
 
 
 def _either(statements: Statements, rng: random.Random) -> Statements:
@@ -59,7 +56,7 @@ def mine_edits(
                 yield source, edits
 
 
-def learn_tags(tokenizer: "Tokenizer", lessons: Sequence[Edited], phrases: int) -> Tags:
+def learn_tags(tokenizer: Tokenizer, lessons: Sequence[Edited], phrases: int) -> Tags:
     """The tags for the phrases that are added most often."""
     added = collections.Counter(e.phrase for _, edits in lessons for e in edits if e.phrase)
     return Tags(tokenizer, tuple(phrase for phrase, _ in added.most_common(phrases)))

@@ -21,7 +21,7 @@ class Word(NamedTuple):
     says: tuple[Fact, ...] = ()
 
 
-Tagged = list[Word]
+type Tagged = list[Word]
 
 
 class Source(NamedTuple):

@@ -30,7 +30,7 @@ _ANY_FOOD = Schema(
 )
 _CUISINES = frozenset(value.casefold() for value in VALUES["food"])
 
-Mention = tuple[int, Fact]  # a place in the text, and what is said there
+type Mention = tuple[int, Fact]  # a place in the text, and what is said there
 
 _MASK = "\u2588"
 _SENTENCE_END = re.compile(r"[.!?](?: |$)")

@@ -23,7 +23,7 @@ _MOST_CHARACTERS = 20_000  # only to refuse a huge text before tokenising it
 _CLAUSE_END = re.compile(r"[.!?;](?=\s)|,(?=\s)|(?<!,)(?= (?:and|but|which|with|that) )")
 _LEAST_CLAUSE = 3  # words
 
-Pair = tuple[str, str]  # a premise and a hypothesis
+type Pair = tuple[str, str]  # a premise and a hypothesis
 
 
 class Entailment:
@@ -42,7 +42,7 @@ class Entailment:
     def __call__(self, pairs: Sequence[Pair]) -> Float[np.ndarray, " pairs"]:
         """The probability that each premise entails its hypothesis. A pair is worked out once."""
         distinct = list(dict.fromkeys(pairs))
-        encoded = self.tokenizer.encode_batch_fast(distinct)
+        encoded = self.tokenizer.encode_many(distinct)
         if any(len(pair) > self.max_length for pair in encoded):
             raise InputError(f"a pair is longer than the NLI model's {self.max_length} tokens")
         found = self._reader([Query(pair.ids, [0], kinds=pair.type_ids) for pair in encoded])
@@ -90,7 +90,7 @@ class NliVerifier:
         model = self.entailment
         facts = " ".join(self._statements.each(self._statements.admit(plan)).values())
         too_long = len(text) > _MOST_CHARACTERS or any(
-            len(model.tokenizer.encode(*pair)) > model.max_length
+            len(model.tokenizer.encode(pair)) > model.max_length
             for pair in ((facts, text), (text, facts))
         )
         if too_long:

@@ -14,7 +14,7 @@ from mrctl_jax.storage.pretrained import load_encoder
 
 _TEXTS_AT_ONCE = 512
 
-LogProbabilities = Float[np.ndarray, " tokens"]
+type LogProbabilities = Float[np.ndarray, " tokens"]
 
 
 class LanguageModel:
@@ -33,7 +33,7 @@ class LanguageModel:
         self._special = ids[0]
 
     def _queries(self, text: str) -> list[Query]:
-        ids = self._tokenizer.encode(text).ids
+        ids = self._tokenizer.encode(text)
         if len(ids) > (most := self._reader.model.side.max_length):
             raise InputError(f"a text is longer than the {most} tokens of {self._name}")
         if not self._masked:

@@ -94,7 +94,7 @@ _AFTER = re.compile(
     rf"^(?: (?:or|and|nor) \w+)?(?: (?!and)\w+)? (?:is|are|was|were) ?(?:{_NOT}|unavailable)"
 )
 
-Mention = tuple[int, Fact]
+type Mention = tuple[int, Fact]
 
 
 def _matches(pattern: str, text: str) -> list[re.Match[str]]:

@@ -16,7 +16,7 @@ from mrctl_jax.errors import InputError
 from mrctl_jax.generation.model import Model
 from mrctl_jax.generation.open_model import OpenModel
 from mrctl_jax.web.batcher import Batcher, OverloadError
-from mrctl_jax.web.rows import CheckRow, GenerateRow, Row, answer, parse
+from mrctl_jax.web.rows import CheckRow, GenerateRow, answer, parse
 
 MAX_BODY_BYTES = 2 << 20
 MAX_TEXTS = 1000  # in one request: its rows, each counted `n` times
@@ -65,7 +65,7 @@ def make_app(model: Model | OpenModel) -> FastAPI:
     app = FastAPI(title="mrctl", version=version, docs_url=None, redoc_url=None)
     batcher = Batcher(functools.partial(answer, model), MAX_WAITING)
 
-    async def respond(request: Request, kind: type[Row]) -> Response:
+    async def respond[Row: (GenerateRow, CheckRow)](request: Request, kind: type[Row]) -> Response:
         try:
             records = json.loads(await _body(request))
         except (ValueError, RecursionError) as error:

@@ -2,7 +2,7 @@
 
 import collections
 from collections.abc import Hashable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import pydantic
 
@@ -15,7 +15,7 @@ from mrctl_jax.plan import Plan, Result, Verdict
 from mrctl_jax.plan.protocols import results_to_json
 from mrctl_jax.verification import as_checked
 
-Answer = dict[str, Any]
+type Answer = dict[str, Any]
 
 
 class _Row(pydantic.BaseModel):
@@ -39,10 +39,7 @@ class CheckRow(_Row):
     ignore_order: bool = False
 
 
-Row = TypeVar("Row", GenerateRow, CheckRow)
-
-
-def parse(kind: type[Row], record: object) -> Row | Answer:
+def parse[Row: (GenerateRow, CheckRow)](kind: type[Row], record: object) -> Row | Answer:
     """A row of a request, or else its answer, which says what is wrong with it."""
     if isinstance(record, dict) and "triples" in record and "mr" not in record:
         if (row := row_of(0, record)).problem:

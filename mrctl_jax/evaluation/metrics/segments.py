@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-NGram = tuple[str, ...]
+type NGram = tuple[str, ...]
 
 
 class Segment(NamedTuple):
