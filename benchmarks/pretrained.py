@@ -1,10 +1,14 @@
 """The speed of NLI beside `transformers`, and of a fusion model's T5 beside CTranslate2.
 
 Each contestant has a fresh process, the same distinct inputs, and the best of a few settings.
+`transformers` needs an older tokenizers than we do, so install it apart:
+
+    pip install --target build/transformers transformers
 """
 
 import argparse
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +16,7 @@ import numpy as np
 
 from benchmarks.timing import Timing, isolated, measure
 
+_TRANSFORMERS = "build/transformers"
 _CORES = len(os.sched_getaffinity(0))
 
 
@@ -32,6 +37,7 @@ def _our_nli(name: str, pairs: list[tuple[str, str]]) -> Timing:
 
 
 def _their_nli(name: str, pairs: list[tuple[str, str]], kind: str) -> Timing:
+    sys.path.insert(0, _TRANSFORMERS)
     import torch
     import transformers
 
@@ -145,7 +151,7 @@ def _export(directory: Path, folder: str) -> None:
     listed = " ".join(tokens[i - 1] for i in frozen["shortlist"][2:])
     lines = [f"\t{listed}", *(f"{token}\t{token}" for token in tokens)]
     Path(folder, "vmap.txt").write_text("\n".join(lines), "utf-8")
-    tokenizer.save(f"{folder}/tokenizer.json")
+    Path(folder, "tokenizer.json").write_text(tokenizer.json, "utf-8")
 
 
 def _their_t5(folder: str, sources: list[str], beams: int, kind: str) -> Timing:

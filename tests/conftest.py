@@ -12,6 +12,7 @@ import pytest
 import mrctl_jax
 from mrctl_jax import cli
 
+collect_ignore = ["record_references.py"]
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 

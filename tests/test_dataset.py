@@ -6,9 +6,10 @@ import threading
 import zipfile
 
 import pytest
-import tensorflow_datasets as tfds
 
-from tfds_e2e_refined import ATTRIBUTES, archive
+tfds = pytest.importorskip("tensorflow_datasets")
+
+from tfds_e2e_refined import ATTRIBUTES, archive  # noqa: E402
 
 
 def _record(number, name="ASH"):
