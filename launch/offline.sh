@@ -23,16 +23,16 @@ pack() {
   [ "$mib" -le $most_mib ]
 }
 
-# The package asks for a later Python, so its source is laid out by hand.
 unpack() {
   site=$PWD/.offline/site
   rm -rf "$site"
-  "$python" -m pip install --quiet --no-index --no-deps --no-compile --target "$site" .offline/wheels/*
-  cp -r mrctl_jax tfds_e2e_refined benchmarks "$site"
-  cp -r configs "$site/mrctl_jax"
+  "$python" -m pip install --quiet --no-index --no-deps --no-compile --target "$site" \
+    --no-build-isolation --ignore-requires-python . .offline/wheels/*
+  cp -r benchmarks "$site"
   export PYTHONPATH=$site PYTHONSAFEPATH=1 PYTHONUNBUFFERED=1 XLA_PYTHON_CLIENT_PREALLOCATE=false
   export MRCTL_DATA=$PWD/.offline/data TFDS_DATA_DIR=$PWD/.offline/tfds
-  "$python" -m mrctl_jax prepare --source "$MRCTL_DATA/e2e_refined" >/dev/null
+  "$python" -m mrctl_jax prepare --source "$MRCTL_DATA/e2e_refined" &>"$out/prepare.log" ||
+    { tail "$out/prepare.log" >&2 && exit 1; }
 }
 
 # Tests compare float32 results, and runs bit for bit. A GPU does neither unless it is told to.

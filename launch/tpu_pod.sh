@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs train, augment or evaluate on every host of a Cloud TPU pod. Each needs mrctl_jax and
-# jax[tpu] installed, and the workdir on a shared file system.
+# Runs train, augment or evaluate on every host of a Cloud TPU pod. Each needs mrctl_jax with
+# its extra tpu, and the workdir on a shared file system.
 #
 #   launch/tpu_pod.sh NAME ZONE train --config compact --workdir /shared/runs/compact
 set -euo pipefail
