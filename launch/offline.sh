@@ -38,7 +38,7 @@ unpack() {
 # Tests compare float32 results, and runs bit for bit. A GPU does neither unless it is told to.
 tests() {
   JAX_DEFAULT_MATMUL_PRECISION=highest XLA_FLAGS=--xla_gpu_deterministic_ops=true \
-    "$python" -m pytest -q --numprocesses auto --maxprocesses 6 --dist loadfile \
+    "$python" -m pytest -q --numprocesses auto --maxprocesses 6 \
     tests/test_{accelerators,decoding,devices,shipped,training}.py
 }
 

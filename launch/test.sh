@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source launch/install.sh "[dev]"
-pytest "$@"
+pytest --numprocesses 2 "$@" # compiling takes most of the time, and uses one core

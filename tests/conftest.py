@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import hypothesis
+import portalocker
 import pytest
 
 import mrctl_jax
@@ -62,10 +63,24 @@ def write(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def workdir(tmp_path_factory):
-    path = tmp_path_factory.mktemp("run")
-    assert cli.main(["train", *TRAINING, f"--workdir={path}"]) == 0
-    return path
+def made_once(tmp_path_factory, worker_id):
+    """The folder that a command fills, which all of xdist's workers share."""
+    base = tmp_path_factory.getbasetemp()
+    base = base if worker_id == "master" else base.parent
+
+    def make(name, *command):
+        with portalocker.Lock(base / f"{name}.lock", timeout=3600):
+            if not (base / f"{name}.done").exists():
+                assert cli.main([*map(str, command), str(base / name)]) == 0
+                (base / f"{name}.done").touch()
+        return base / name
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def workdir(made_once):
+    return made_once("run", "train", *TRAINING, "--workdir")
 
 
 @pytest.fixture(scope="session")
@@ -111,11 +126,9 @@ def corpora():
 
 
 @pytest.fixture(scope="session")
-def tfds_dir(corpora, tmp_path_factory):
+def tfds_dir(corpora, made_once):
     pytest.importorskip("tensorflow_datasets")
-    path = tmp_path_factory.mktemp("tfds")
-    assert cli.main(["prepare", f"--source={corpora / 'e2e_refined'}", f"--data-dir={path}"]) == 0
-    return path
+    return made_once("tfds", "prepare", "--source", corpora / "e2e_refined", "--data-dir")
 
 
 @pytest.fixture(scope="session")

@@ -100,7 +100,7 @@ def test_published_models_have_the_tokens_and_logits_of_transformers(recorded, n
 
 
 @pytest.mark.pretrained
-@pytest.mark.parametrize("name", ["google-bert/bert-base-uncased", "google-t5/t5-small"])
+@pytest.mark.parametrize("name", ["google-bert/bert-base-uncased", "FacebookAI/roberta-large-mnli"])
 def test_a_tokenizer_never_cuts_a_text_or_obeys_its_special_tokens(name):
     tokenizer = Published(name).tokenizer()
     *_, end = tokenizer.encode("")

@@ -272,10 +272,13 @@ def test_the_service_takes_triples_for_a_model_without_a_schema():
 @pytest.fixture(scope="module")
 def pairs(tmp_path_factory):
     rng, rows = random.Random(0), []
+
+    def name(end):  # of any length, or a tagger could learn its edits by their positions
+        syllables = (rng.choice("bdklmt") + rng.choice("aeiou") for _ in range(rng.randint(1, 4)))
+        return "".join([*syllables, end]).capitalize()
+
     for _ in range(120):
-        who, town, work = (
-            rng.choice("BDKLMT") + rng.choice("aeiou") + end for end in ("na", "ford", "tech")
-        )
+        who, town, work = map(name, ("na", "ford", "tech"))
         triples = [[who, "home", town], [who, "employer", work]]
         rows += [{"triples": triples[:1], "text": f"{who} lives in {town}."}]
         rows += [{"triples": triples[1:], "text": f"{who} works for {work}."}]

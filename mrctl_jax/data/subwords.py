@@ -10,7 +10,9 @@ if TYPE_CHECKING:
 
 
 class Tokenizer:
-    """That of a `tokenizer.json`. It never cuts or pads a text, nor obeys a `</s>` inside one.
+    """That of a `tokenizer.json`. It never cuts or pads a text.
+
+    A `[SEP]` or `</s>` in a text is spelt out. T5 has its own as plain pieces too: see `Pieces`.
 
     Attributes:
         json: The file's content.
