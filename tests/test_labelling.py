@@ -46,7 +46,7 @@ def test_the_attention_method_places_most_facts(mrctl, tmp_path):
         mrctl("annotate", "--method=attention", "--input", source, "--output", output).status == 0
     )
     found = zip(records(output), TRAILS, strict=False)
-    assert sum(Plan.parse(row["mr"]).facts == plan.facts for row, (plan, _) in found) > 200
+    assert sum(Plan.parse(row["mr"]).facts == plan.facts for row, (plan, _) in found) > 380
 
 
 def test_equal_numbers_go_to_their_own_attributes():

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -29,14 +30,30 @@ from mrctl_jax.verification.aligning.texts import Alphabet, Texts
 
 _SIZES = Sizes(128, 256, heads=1, kv_heads=1, encoder_layers=1, decoder_layers=1, dropout=0.1)
 _BATCH, _STEPS = 128, 900
+_PENALTY = 2.0  # on a self-attention score, for each word of distance
 _ABSENT, _FIRST_LABEL = UNKNOWN, len(SPECIAL_TOKENS)
 
 
 class _SlotReader(Transformer):
-    """Its decoder is given the number of each slot in place of the value before."""
+    """Its decoder is given the number of each slot in place of the value before.
+
+    Its encoder keeps each word near its place. Otherwise it may gather a value into a full stop,
+    and that is where the slot then looks.
+    """
+
+    def _offsets(self, positions: Array, seen: int, causal: bool) -> Array | None:
+        return None if causal else -_PENALTY * abs(positions[:, None] - jnp.arange(seen))
 
     def __call__(self, source: Int[Array, " source"], target: Int[Array, " slots"]) -> Array:
         return self.decode(self.encode(source), jnp.full_like(target, START))[0]
+
+    @nn.nowrap
+    def initial_params(self, key: Array) -> Params:
+        """At first each word holds only itself, and each slot looks at all words alike."""
+        variables = super().initial_params(key)
+        variables["params"]["encoder_0"]["self_attention"]["output"]["kernel"] *= 0
+        variables["params"]["decoder_0"]["cross_attention"]["query"]["kernel"] *= 0
+        return variables
 
 
 class AttentionAligner:
