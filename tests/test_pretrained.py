@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import huggingface_hub
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -119,3 +120,12 @@ def test_score_adds_fluency_as_transformers_computes_it(mrctl, write, recorded):
     assert good["perplexity"] < bad["perplexity"] and good["PLL"] > bad["PLL"]
     [expected] = recorded[f"{good['models'][0]}:perplexity"]
     assert good["perplexity"] == pytest.approx(expected, rel=0.1)
+
+
+@pytest.mark.pretrained
+@pytest.mark.parametrize("setting", ["HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"])
+def test_a_model_downloads_under_an_endless_timeout(monkeypatch, tmp_path, setting):
+    monkeypatch.setattr(f"huggingface_hub.constants.{setting}", 10**9)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    huggingface_hub.close_session()  # only a new connection overflows
+    assert Published("distilbert/distilgpt2").config["model_type"] == "gpt2"

@@ -13,6 +13,8 @@ import safetensors
 from mrctl_jax.data.subwords import Tokenizer
 from mrctl_jax.errors import InputError, require_extra
 
+_LONGEST_WAIT = 86_400  # seconds. The hub's HTTP client overflows on a timeout of 25 days.
+
 
 @dataclasses.dataclass(frozen=True)
 class Published:
@@ -27,7 +29,10 @@ class Published:
             return folder / file
         require_extra("pretrained", "huggingface_hub")
         import huggingface_hub
+        from huggingface_hub import constants
 
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
+        constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, _LONGEST_WAIT)
         try:
             cached = huggingface_hub.try_to_load_from_cache(self.name, file)
             return Path(
